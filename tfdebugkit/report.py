@@ -1,0 +1,163 @@
+"""What the engine returns: plain data, and its JSON form."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+SCHEMA = 1
+
+Severity = Literal["error", "warning", "note"]
+Verified = Literal["checked", "loads", "runs", "matches"]
+Change = Literal["added", "removed", "reshaped", "retyped", "changed", "unchanged", "unreadable"]
+# None stands for an unknown size, or an unknown rank.
+Shape = tuple[int | None, ...] | None
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+# In the order in which loading meets them, which puts the likeliest root cause first.
+FAMILIES = ("path", "file", "op", "version", "kernel", "restore", "drift", "shape")
+
+
+class UsageError(ValueError):
+    """A wrong call, or input past a stated limit."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    safe: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    family: str
+    severity: Severity
+    message: str
+    file: str | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+    help: str = ""
+    fix: Fix | None = None
+
+    @property
+    def headline(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def evidence(self) -> list[str]:
+        return self.message.split("\n")[1:]
+
+
+@dataclass(frozen=True)
+class Skipped:
+    check: str
+    why: str
+
+
+@dataclass(frozen=True)
+class ModelRow:
+    """One checked model: `health` is its worst severity, or "ok" if it has notes at most."""
+
+    path: str
+    kind: str
+    health: Literal["error", "warning", "ok"]
+    rules: list[str]
+
+
+@dataclass(repr=False)
+class Result:
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """No finding is an error."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {"schema": SCHEMA, **asdict(self)}
+
+
+@dataclass(repr=False)
+class Report(Result):
+    models: list[ModelRow] = field(default_factory=list)
+
+
+@dataclass(repr=False)
+class Explanation(Result):
+    """With no findings, the text was not recognised."""
+
+
+@dataclass(frozen=True)
+class Applied:
+    rule: str
+    title: str
+    safe: bool
+    details: list[str] = field(default_factory=list)
+
+
+@dataclass(repr=False)
+class FixReport(Result):
+    model: str | None = None
+    applied: list[Applied] = field(default_factory=list)
+    verified: Verified = "checked"
+    out: str | None = None  # the folder, if one was written
+    dry_run: bool = False  # `applied` is only a plan
+    load_with: str | None = None  # lines of Python that load `model`
+
+
+@dataclass(frozen=True)
+class TensorRow:
+    name: str
+    dtype: str
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class SignatureRow:
+    name: str
+    tags: list[str]
+    inputs: dict[str, TensorRow]
+    outputs: dict[str, TensorRow]
+
+
+@dataclass(repr=False)
+class Inspection(Result):
+    path: str = ""
+    kind: str = ""
+    written_by: str | None = None
+    producer: int | None = None
+    variables: list[TensorRow] = field(default_factory=list)
+    inputs: list[TensorRow] = field(default_factory=list)
+    outputs: list[TensorRow] = field(default_factory=list)
+    signatures: list[SignatureRow] = field(default_factory=list)
+    ops: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DiffRow:
+    name: str
+    change: Change
+    before: str | None = None
+    after: str | None = None
+    relative_change: float | None = None  # |after - before| / |before|, where that is finite
+    non_finite: str | None = None  # such as "NaN in B"
+
+
+@dataclass(repr=False)
+class Diff(Result):
+    a: str = ""
+    b: str = ""
+    variables: list[DiffRow] = field(default_factory=list)
+    nodes: list[DiffRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FlowStep:
+    """One node on the way of the given inputs through a graph. A failing node has no shape."""
+
+    node: str
+    op: str
+    shape: Shape
+    input_shapes: list[Shape]
+    sources: list[str]  # the earlier steps that feed it
+    error: str | None = None
