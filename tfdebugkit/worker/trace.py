@@ -72,6 +72,9 @@ def _make_portable(function: Any) -> None:
     """Drop stack traces, private attributes, and defaults, which an older TensorFlow may not know."""
     function.ClearField("attr")
     function.ClearField("arg_attr")
+    for index, argument in enumerate(function.signature.input_arg):
+        if "redundant_placeholder" in argument.name:  # Unused, and named after the global counter.
+            argument.name = "unused_{}".format(index)
     for node in function.node_def:
         node.ClearField("experimental_debug_info")
         node.ClearField("experimental_type")
