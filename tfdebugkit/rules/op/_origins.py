@@ -86,7 +86,7 @@ def is_core_op(op: str) -> bool:
 
 
 def core_since(op: str) -> str | None:
-    """The oldest recorded release with the op built in. Releases between the recorded ones may have it too."""
+    """The oldest recorded release with the op built in. Unrecorded ones before it may have it too."""
     return _history("core_since").get(op)
 
 
@@ -115,7 +115,7 @@ def origin(op: str) -> Origin | None:
     if home.startswith("tfa") and release != "2.15":
         return Origin(
             _ADDONS.source,
-            f"later Addons releases dropped it: load the model on TensorFlow {release} with Addons 0.10, after "
+            f"later releases dropped it: load the model on TensorFlow {release} with Addons 0.10, after "
             "`tensorflow_addons.register_all()`, or export it again without this op",
         )
     return named
