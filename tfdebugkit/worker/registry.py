@@ -1,0 +1,63 @@
+"""What this TensorFlow has: its schemas, ops and kernels."""
+
+import importlib
+from typing import Any, Dict, List
+
+import tensorflow as tf
+from google.protobuf import descriptor_pb2
+
+SCHEMAS = (
+    "protobuf.saved_model",
+    "protobuf.tensor_bundle",
+    "protobuf.trackable_object_graph",
+    "framework.kernel_def",
+    "framework.variable",
+    "util.saved_tensor_slice",
+)
+
+
+def load_op_libraries(paths: List[str]) -> None:
+    for path in paths:
+        tf.load_op_library(path)
+
+
+def snapshot(with_schemas: bool) -> Dict[str, bytes]:
+    from tensorflow.python.framework import kernels
+
+    parts = {
+        "version": tf.__version__.encode(),
+        "ops": _ops(),
+        "kernels": kernels.get_all_registered_kernels().SerializeToString(),
+    }
+    if with_schemas:
+        parts["schemas"] = _schemas()
+    return parts
+
+
+def _ops() -> bytes:
+    from tensorflow.python.framework import c_api_util
+
+    c_api = c_api_util.c_api
+    buffer = c_api.TF_GetAllOpList()
+    try:
+        return bytes(c_api.TF_GetBuffer(buffer))
+    finally:
+        c_api.TF_DeleteBuffer(buffer)
+
+
+def _schemas() -> bytes:
+    """Each file after those that it imports."""
+    files: Dict[str, bytes] = {}
+
+    def add(descriptor: Any) -> None:
+        if descriptor.name not in files:
+            for dependency in descriptor.dependencies:
+                add(dependency)
+            files[descriptor.name] = descriptor.serialized_pb
+
+    for name in SCHEMAS:
+        add(importlib.import_module("tensorflow.core.{}_pb2".format(name)).DESCRIPTOR)
+    add(importlib.import_module("tensorflow.python.training.checkpoint_state_pb2").DESCRIPTOR)
+    return descriptor_pb2.FileDescriptorSet(
+        file=[descriptor_pb2.FileDescriptorProto.FromString(data) for data in files.values()]
+    ).SerializeToString()
