@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Attributes = dict[str, Any]
+Refusal = Callable[[Attributes], str | None]
 
 
 @dataclass(frozen=True)
 class OpForm:
-    """Forms of one op are told apart by their number of inputs.
+    """Forms of one op are told apart by their number of inputs, or else by their inputs' types.
 
     Attributes are plain values: a type is its NumPy name ("float32", "string"), a shape is a list
     with None for unknown sizes, and text is `str`.
@@ -27,6 +28,6 @@ class OpForm:
     # Defaults of type attributes, which a SavedModel may have stripped.
     types: Attributes = field(default_factory=dict)
     # Why a node with these attributes (those of `types` too) cannot be matched, or None if it can.
-    refusal: Callable[[Attributes], str | None] = lambda attributes: None
+    refusal: Refusal = lambda attributes: None
     # One line for the table in docs/legacy-models.md: what is matched, and what is refused.
     remark: str = ""
