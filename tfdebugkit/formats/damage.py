@@ -1,0 +1,31 @@
+"""What can be wrong with a file, as data. The rules put it into words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Kind = Literal[
+    "missing",
+    "unreadable",
+    "empty",
+    "lfs",
+    "web_page",
+    "archive",
+    "other_format",
+    "truncated",
+    "corrupt",
+    "line_ends",
+    "mixed",
+]
+
+
+@dataclass
+class Damage(Exception):
+    kind: Kind
+    file: Path
+    detail: str = ""
+    variables: Sequence[str] = ()
+    missing_bytes: int | None = None
+    # For converted line ends: whether undoing them gives a file that "checks" out, or only "parses".
+    undone: Literal["checks", "parses"] | None = None

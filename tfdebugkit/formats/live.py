@@ -1,0 +1,93 @@
+"""Models that are objects in this process. It uses the TensorFlow that the user has imported."""
+
+import sys
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+from tfdebugkit.formats.graph_file import GraphFile
+from tfdebugkit.formats.location import Location
+from tfdebugkit.formats.model import Model, read_model
+from tfdebugkit.formats.objects import saved_objects
+from tfdebugkit.formats.sniff import GRAPH_FORMS
+from tfdebugkit.formats.wants import Want
+from tfdebugkit.formats.weights import VALUE_SUFFIX, Weights
+from tfdebugkit.report import UsageError
+from tfdebugkit.runtime.schemas import message
+
+
+def read_live(thing: Any, checkpoint: Location | None, quick: bool) -> Model:
+    label = f"<{type(thing).__name__}>"
+    if checkpoint is None:
+        model = Model(Location("graph", Path(), given=label, graph=label))
+    else:
+        files = checkpoint.weight_files
+        model = read_model(Location("checkpoint", checkpoint.folder, label, None, checkpoint.prefix, files), quick)
+    model.is_live = True
+    tf = sys.modules.get("tensorflow")
+    proto = _as_proto(thing, tf)
+    if proto is not None:
+        form = proto.DESCRIPTOR.name
+        model.graph_file = GraphFile(Path(label), form, message(form).FromString(proto.SerializeToString()))
+        if registry := sys.modules.get("tensorflow.python.framework.op_def_registry"):
+            model.live_ops = frozenset(op for graph in model.graphs for op in graph.ops if registry.get(op))
+    elif tf is None or not isinstance(thing, tf.__internal__.tracking.Trackable):
+        raise UsageError(
+            f"{label} is no path, tf.Graph, GraphDef, concrete function, tf.Module, Checkpoint or Keras model"
+        )
+    elif checkpoint is None:
+        raise UsageError(f"give checkpoint=... to hold the variables of {label} against")
+    elif model.weights is not None:
+        model.wanted = _wants(thing, model.weights, tf)
+        if not model.wanted:
+            raise UsageError(f"{label} has no variables yet. Build it, or call it once, before the check.")
+    return model
+
+
+def _as_proto(thing: Any, tf: Any) -> Any:
+    if getattr(getattr(thing, "DESCRIPTOR", None), "name", None) in GRAPH_FORMS:
+        return thing
+    if tf is not None and isinstance(thing, tf.types.experimental.ConcreteFunction):
+        thing = thing.graph
+    return thing.as_graph_def() if tf is not None and isinstance(thing, tf.Graph) else None
+
+
+def _wants(root: Any, weights: Weights, tf: Any) -> list[Want]:
+    """Walks both object graphs in step, as a restore does: a variable matches if any path to it does."""
+    saved = saved_objects(weights)
+    own_keys: dict[int, tuple[Any, str]] = {}
+    matched: dict[int, str] = {}
+    pending: deque[tuple[Any, str, int | None]] = deque([(root, "", 0 if saved else None)])
+    seen: dict[tuple[int, int | None], Any] = {}
+    while pending:
+        thing, path, number = pending.popleft()
+        if (id(thing), number) in seen:
+            continue
+        seen[id(thing), number] = thing  # Holding it keeps its id from being used again.
+        twin = saved[number] if number is not None and number < len(saved) else None
+        if _is_variable(thing, tf):
+            own_keys.setdefault(id(thing), (thing, path + VALUE_SUFFIX))
+            if twin is not None and twin.attributes:
+                matched.setdefault(id(thing), twin.attributes[0].checkpoint_key)
+            continue
+        children = {child.local_name: child.node_id for child in twin.children} if twin is not None else {}
+        for name, child in tf.train.TrackableView.children(thing).items():
+            escaped = name.replace(".", "..").replace("/", ".S")
+            if name != "save_counter":
+                pending.append((child, f"{path}/{escaped}".lstrip("/"), children.get(name)))
+
+    def want(variable: Any, key: str) -> Want:
+        name = matched.get(id(variable), key) if weights.by_object else _name(variable)
+        shape = tf.TensorShape(variable.shape)
+        return Want(name, tf.as_dtype(variable.dtype).name, None if shape.rank is None else tuple(shape.as_list()))
+
+    return [want(variable, key) for variable, key in own_keys.values()]
+
+
+def _is_variable(thing: Any, tf: Any) -> bool:
+    keras_variable = getattr(sys.modules.get("keras"), "Variable", tf.Variable)
+    return isinstance(thing, (tf.Variable, keras_variable))
+
+
+def _name(variable: Any) -> str:
+    return str(getattr(variable, "path", None) or variable.name).removesuffix(":0")

@@ -1,0 +1,40 @@
+"""A progress bar that appears only once work has turned out to be long."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+PATIENCE_SECONDS = 1.0
+enabled = True
+
+
+def _watched() -> bool:
+    return enabled and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
+
+
+@contextmanager
+def progress(total: int, label: str, unit: str = "B") -> Iterator[Callable[[int], None]]:
+    if not _watched():
+        yield lambda amount: None
+        return
+    bar: Any = None
+    done, due = 0, time.monotonic() + PATIENCE_SECONDS
+
+    def advance(amount: int) -> None:
+        nonlocal bar, done
+        done += amount
+        if bar is not None:
+            bar.update(amount)
+        elif time.monotonic() > due:
+            from tqdm.auto import tqdm
+
+            title = "".join(filter(str.isprintable, label))
+            bar = tqdm(total=total, initial=done, desc=title, unit=unit, unit_scale=unit == "B", leave=False)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
