@@ -13,7 +13,10 @@ from pathlib import Path
 from tfdebugkit.report import UsageError
 
 SOURCES = Path(__file__).parent
-ASK_FOR_FLAGS = "import json, tensorflow as tf; print(json.dumps([tf.sysconfig.get_compile_flags(), tf.sysconfig.get_lib()]))"
+ASK_FOR_FLAGS = """
+import json, tensorflow as tf
+print(json.dumps([tf.sysconfig.get_compile_flags(), tf.sysconfig.get_lib()]))
+"""
 
 
 @dataclass(frozen=True)
