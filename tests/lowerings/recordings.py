@@ -43,7 +43,7 @@ def assert_same(result, expected):
     """`expected` is None where the original refused its input."""
     if expected is None:
         assert isinstance(result, str), "the original refused this input"
-        assert result.startswith(("InvalidArgumentError", "UnimplementedError")), result
+        assert result.startswith(("InvalidArgumentError", "UnimplementedError", "ValueError")), result
         return
     assert not isinstance(result, str), result
     for ours, theirs in zip(result, expected, strict=True):

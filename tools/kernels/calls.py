@@ -51,7 +51,11 @@ def _types(signature):
 
 def results_of(library, setting, runs):
     for group in [[run] for run in runs] if setting == "fixed" else [runs]:
-        graph, feeds, fetches = build(library, group[0], setting)
+        try:
+            graph, feeds, fetches = build(library, group[0], setting)
+        except ValueError as error:  # With fixed shapes, bad input can fail this early.
+            yield from ["ValueError: {}".format(error)] * len(group)
+            continue
         with tf.Session(graph=graph) as session:
             for inputs in group:
                 try:

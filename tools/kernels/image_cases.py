@@ -17,6 +17,7 @@ def resampler(random):
         data = numbers(random, (1, 3, 4, 2), dtype)
         runs += [[data, grid], [data, grid[:, :0]], [data[:, :0], grid]]
         grads = [run + [numbers(random, run[1].shape[:-1] + run[0].shape[3:], dtype)] for run in runs]
+        del grads[-2]  # With no points, the original leaves the gradient of the data unset.
         yield "Resampler", {"T": dtype}, runs + [[data, grid[0]], [data, grid[..., :1]], [data[0], grid]]
         yield "ResamplerGrad", {"T": dtype}, grads + [[data, grid, grid[:, :2]]]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 
 def save(path, data):
-    with open(str(path), "wb") as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+    with open(str(path), "wb") as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
         packed.write(json.dumps(data, default=_encode, sort_keys=True).encode())
 
 

@@ -57,7 +57,7 @@ def seam_pairs(shape: tf.Tensor, side: tf.Tensor) -> tf.Tensor:
 
 
 def join_in_order(roots: tf.Tensor, ranks: tf.Tensor) -> tuple:
-    """Join each step's two patches. The first root stays only if its rank is lower; else the second gains one."""
+    """Join each step's two patches. The first root stays if its rank is lower; else the second's rises."""
 
     def join(step: tf.Tensor, roots: tf.Tensor, ranks: tf.Tensor) -> tuple:
         first, second = tf.unstack(tf.gather(roots, step), 2)
