@@ -34,7 +34,7 @@ TRIALS = list(trials())
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    """By interpreter, the results of each trial. They come from child processes, which use v1 control flow."""
+    """By interpreter, the results of each trial. Child processes make them, with v1 control flow."""
     jobs, places = defaultdict(list), []
     for case, setting, runs in TRIALS:
         key = library_for(case.form, case.attrs), setting
@@ -49,7 +49,7 @@ def results(tmp_path_factory):
         for name, python in INTERPRETERS.items()
         if python
     }
-    assert not any([child.wait() for child in children.values()])  # noqa: C419  (wait for all)
+    assert {child.wait() for child in children.values()} == {0}
     answers = {name: dict(zip(jobs, storage.load(folder / name), strict=True)) for name in children}
     return {name: [answers[name][key][part] for key, part in places] for name in children}
 

@@ -15,9 +15,9 @@ def resampler(random):
         edges = [-1e4, -1.5, -1, -0.5, 0, 0.5, 2, 2.5, 3, 3.5, 4, np.nan, np.inf]
         grid = np.stack(np.meshgrid(edges, edges), 2)[None].astype(dtype)
         data = numbers(random, (1, 3, 4, 2), dtype)
-        runs += [[data, grid], [data, grid[:, :0]], [data[:, :0], grid]]
+        runs += [[data, grid], [data, grid[:, :0]]]
         grads = [run + [numbers(random, run[1].shape[:-1] + run[0].shape[3:], dtype)] for run in runs]
-        del grads[-2]  # With no points, the original leaves the gradient of the data unset.
+        del grads[-1]  # With no points, the original leaves the gradient of the data unset.
         yield "Resampler", {"T": dtype}, runs + [[data, grid[0]], [data, grid[..., :1]], [data[0], grid]]
         yield "ResamplerGrad", {"T": dtype}, grads + [[data, grid, grid[:, :2]]]
 

@@ -1,13 +1,15 @@
 """CorrelationCost: FlowNet's comparison of each patch of one image with displaced patches of another."""
 
+from typing import Any
+
 import tensorflow as tf
 
 from .checks import require, same_shape, with_rank
 
 
-def correlation_cost(input_a: tf.Tensor, input_b: tf.Tensor, **attrs: object) -> tf.Tensor:
+def correlation_cost(input_a: tf.Tensor, input_b: tf.Tensor, **attrs: Any) -> tf.Tensor:
     """The result is [batch, displacement, height, width], whatever the inputs' layout."""
-    pair = Pair(input_a, input_b, **attrs)  # type: ignore[arg-type]
+    pair = Pair(input_a, input_b, **attrs)
 
     def cost(displacement: tf.Tensor) -> tf.Tensor:
         products = tf.reduce_mean(pair.a * pair.displaced_b(displacement), 3, keepdims=True)
@@ -17,8 +19,8 @@ def correlation_cost(input_a: tf.Tensor, input_b: tf.Tensor, **attrs: object) ->
     return tf.transpose(costs, [1, 0, 2, 3])
 
 
-def correlation_cost_grad(input_a: tf.Tensor, input_b: tf.Tensor, grad: tf.Tensor, **attrs: object) -> tuple:
-    pair = Pair(input_a, input_b, **attrs)  # type: ignore[arg-type]
+def correlation_cost_grad(input_a: tf.Tensor, input_b: tf.Tensor, grad: tf.Tensor, **attrs: Any) -> tuple:
+    pair = Pair(input_a, input_b, **attrs)
     shape = tf.shape(pair.a)
     grad = with_rank(grad, 4) / tf.cast(shape[3], grad.dtype)
 

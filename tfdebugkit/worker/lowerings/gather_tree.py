@@ -14,9 +14,10 @@ def gather_tree(
     lengths = with_rank(max_sequence_lengths, 1)
     lengths = require(same_shape(lengths, [batch]), lengths, "one_length_per_batch_entry")
     lengths = tf.broadcast_to(tf.minimum(lengths, steps)[:, None], [batch, width])
-    beams = follow_parents(step_ids, parent_ids, lengths, end_token)
-    ended = tf.cumsum(tf.cast(tf.equal(beams, end_token), tf.int32)) > 0
-    return tf.where(ended, end_token, beams)
+    beams = follow_parents(step_ids, parent_ids, lengths)
+    steps_left = tf.range(steps, 0, -1)[:, None, None]
+    first_end = steps - tf.reduce_max(tf.cast(tf.equal(beams, end_token), tf.int32) * steps_left, 0)
+    return padded(beams, tf.minimum(lengths, first_end), end_token)
 
 
 def gather_tree_without_end_token(
@@ -27,12 +28,10 @@ def gather_tree_without_end_token(
     steps, batch, width = tf.unstack(tf.shape(step_ids))
     lengths = require(same_shape(lengths, [batch, width]), lengths, "one_length_per_beam")
     lengths = require(lengths <= steps, lengths, "length_exceeds_the_steps")
-    return follow_parents(step_ids, parent_ids, lengths, -1)
+    return padded(follow_parents(step_ids, parent_ids, lengths), lengths, -1)
 
 
-def follow_parents(
-    step_ids: tf.Tensor, parent_ids: tf.Tensor, lengths: tf.Tensor, padding: tf.Tensor
-) -> tf.Tensor:
+def follow_parents(step_ids: tf.Tensor, parent_ids: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
     shape = tf.shape(step_ids)
     steps, batch, width = tf.unstack(shape)
     parents = with_rank(parent_ids, 3)
@@ -45,14 +44,19 @@ def follow_parents(
     parents = tf.reshape(parents, [steps, lanes])
     links = parents + lane // width * width + (time - 1) * lanes
     links = tf.reshape(tf.where((parents >= 0) & (parents < width), links, -1), [-1])
-    lengths = tf.reshape(lengths, [-1])
+    last_step = tf.reshape(lengths, [-1]) - 1
 
     def step_back(step: tf.Tensor, cells: tf.Tensor, trail: tf.TensorArray) -> tuple:
-        cells = tf.where(step >= lengths - 1, lane + step * lanes, cells)
+        cells = tf.where(step >= last_step, lane + step * lanes, cells)
         return step - 1, tf.gather(links, cells, name="parent_id_out_of_range"), trail.write(step, cells)
 
     trail = tf.TensorArray(tf.int32, steps, element_shape=[None])
     _, _, trail = tf.while_loop(lambda step, *_: step >= 0, step_back, (steps - 1, lane, trail))
     cells = tf.raw_ops.TensorListStack(input_handle=trail.flow, element_shape=[lanes], element_dtype=tf.int32)
     beams = tf.gather(tf.reshape(step_ids, [-1]), cells, name="parent_id_out_of_range")
-    return tf.reshape(tf.where(time < lengths, beams, padding), shape)
+    return tf.reshape(beams, shape)
+
+
+def padded(beams: tf.Tensor, lengths: tf.Tensor, padding: tf.Tensor) -> tf.Tensor:
+    time = tf.range(tf.shape(beams)[0])[:, None, None]
+    return tf.where(time < lengths, beams, padding)
