@@ -1,0 +1,65 @@
+"""Where an error names a model that is on this machine, look at the model itself."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from tfdebugkit.formats.paths import is_network_share, is_remote
+from tfdebugkit.report import Finding, Skipped, UsageError
+
+MOST_MODELS = 3
+_MODEL_ENDINGS = (".index", ".meta", ".pb", ".pbtxt", ".ckpt")
+
+
+def confirmed(findings: list[Finding]) -> tuple[list[Finding], list[Skipped]]:
+    """The findings, with what `check` finds in place of guesses about paths and files."""
+    result: list[Finding] = []
+    skipped: list[Skipped] = []
+    checked: set[str] = set()
+    for finding in findings:
+        path = finding.facts.get("path", "")
+        if path in checked or len(checked) == MOST_MODELS or finding.family not in ("path", "file"):
+            result.append(finding)
+        elif is_remote(path) or is_network_share(path):
+            result.append(finding)
+            skipped.append(Skipped("the files", f"{path} is not a local path"))
+        elif _is_here(path):
+            checked.add(path)
+            try:
+                result += _checked(finding, path)
+            except UsageError as error:
+                result.append(finding)
+                skipped.append(Skipped("the files", str(error)))
+        else:
+            result.append(finding)
+    return result, skipped
+
+
+def _is_here(path: str) -> bool:
+    """A file, a folder with a model directly in it, or the start of a file's name. Never a whole tree."""
+    try:
+        if os.path.isfile(path):
+            return True
+        if os.path.isdir(path):
+            return any(name == "checkpoint" or name.endswith(_MODEL_ENDINGS) for name in os.listdir(path))
+        stem = Path(path).name.partition(".")[0]
+        names = os.listdir(Path(path).parent) if stem else []
+        return any(name.startswith(stem) and (name.endswith(_MODEL_ENDINGS) or ".data-" in name) for name in names)
+    except (OSError, ValueError):
+        return False
+
+
+def _checked(guess: Finding, path: str) -> list[Finding]:
+    from tfdebugkit.engine.check import check
+    from tfdebugkit.rules.case import Options
+
+    report = check([path], Options(quick=True))
+    found = [finding for finding in report.findings if finding.family in ("path", "file")]
+    own_lines = [line for line in guess.evidence if line.startswith(("your line", "the op was built"))]
+    causes = [f for f in found if f.rule == guess.rule or f.severity == "error"]
+    if not causes:
+        remark = f"a quick look at {path} here, without checksums, found no damage"
+        return [replace(guess, message=f"{guess.message}\n{remark}")]
+    first, *others = causes
+    message = "\n".join([first.message, f"confirmed by checking {path}", *own_lines])
+    return [replace(first, severity=guess.severity, message=message, facts=first.facts | guess.facts), *others]

@@ -1,0 +1,127 @@
+"""From a traceback or a log to its causes."""
+
+import re
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tfdebugkit.engine.confirm import confirmed
+from tfdebugkit.engine.matching import Haystack
+from tfdebugkit.engine.tracebacks import own_lines
+from tfdebugkit.formats.logs import plain_text, require_within_limit
+from tfdebugkit.report import SEVERITIES, Explanation, Finding, Skipped, UsageError
+from tfdebugkit.rules import Rule, all_rules
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, Symptom
+
+MOST_FINDINGS = 20
+MOST_READINGS = 40  # of one symptom, from each end of the text
+LONGEST_TRACEBACK = 30_000
+_TENSORFLOW = (
+    r"tensorflow|keras|\btf\.|graph_?def|saved_?model|\.pb\b|ckpt|load_model|load_weights|RestoreV2|DataLoss"
+    r"|data.loss:|InvalidArgument|\[\[\W*node|\[Op:|(model|weights)\w*\.h(df)?5"
+)
+_SOMETHING_ELSE = r"torch|onnx|caffe|paddle|mxnet|jax|leveldb|rocksdb|Corruption:|sentencepiece|\.mat\b|netcdf|anndata"
+
+
+@dataclass(frozen=True)
+class _Reading:
+    rule: Rule
+    symptom: Symptom
+    seen: Seen
+    problem: Problem
+
+
+def explain(source: str | BaseException) -> Explanation:
+    if isinstance(source, BaseException):
+        source = "".join(traceback.format_exception(source))
+    if not isinstance(source, str):
+        raise UsageError(f"explain takes the text of an error or an exception, not {type(source).__name__}")
+    require_within_limit(len(source))
+    haystack = Haystack(plain_text(source))
+    readings = _causes(list(_readings(haystack)))
+    skipped = [skip for reading in readings[:MOST_FINDINGS] for skip in reading.seen.skipped]
+    if len(readings) > MOST_FINDINGS:
+        skipped.append(Skipped("later errors", f"only the first {MOST_FINDINGS} causes are shown"))
+    if haystack.left_unread:
+        skipped.append(Skipped("repeats", "of a message that recurs very often, the first and last were read"))
+    findings, unchecked = confirmed([_finding(reading) for reading in readings[:MOST_FINDINGS]])
+    return Explanation(findings, list(dict.fromkeys(skipped + unchecked)))
+
+
+def _readings(haystack: Haystack) -> Iterator[_Reading]:
+    for rule in all_rules().values():
+        for symptom in getattr(rule.module, "SYMPTOMS", ()):
+            matches = haystack.matches(symptom)
+            if len(matches) > 2 * MOST_READINGS:
+                # Every different message is still read, up to the same number.
+                different = {haystack.text[seen.start : seen.end]: seen for seen in reversed(matches)}
+                matches = sorted(different.values(), key=lambda seen: seen.start)
+                haystack.left_unread |= len(matches) > 2 * MOST_READINGS
+                matches = matches[:MOST_READINGS] + matches[MOST_READINGS:][-MOST_READINGS:]
+            for seen in matches:
+                if problem := _read(symptom, seen):
+                    yield _Reading(rule, symptom, seen, problem)
+
+
+def _read(symptom: Symptom, seen: Seen) -> Problem | None:
+    if symptom.needs and not seen.near(symptom.needs):
+        return None
+    problem = symptom.read(seen)
+    if problem is None or not symptom.shared:
+        return problem
+    frames = re.findall(r'File "[^"\n]+"|\S{1,200}\.py\b', seen.before[-1500:])
+    if re.search(_SOMETHING_ELSE, " ".join([*frames[-2:], seen.before[-40:], seen.sentence]), re.IGNORECASE):
+        return None
+    if seen.near(_TENSORFLOW):
+        return problem
+    if seen.near(_SOMETHING_ELSE) or seen.before.startswith("Traceback"):
+        return None
+    doubt = "other software prints these words too: this holds only if they came from TensorFlow or Keras"
+    return replace(problem, severity="note", evidence=[doubt, *problem.evidence])
+
+
+def _causes(readings: list[_Reading]) -> list[_Reading]:
+    """One reading for each message and each cause, the gravest and earliest first."""
+    statements: list[list[_Reading]] = []
+    for reading in sorted(readings, key=lambda reading: (reading.seen.start, -reading.seen.end)):
+        if statements and _continues(statements[-1][-1], reading):
+            statements[-1].append(reading)
+        else:
+            statements.append([reading])
+    best = [min(rivals, key=_weakness) for rivals in statements]
+    if any(r.symptom.rank != "aftermath" and r.problem.severity == "error" for r in best):
+        best = [reading for reading in best if reading.symptom.rank != "aftermath"]
+    distinct: dict[object, _Reading] = {}
+    for reading in best:
+        # TensorFlow repeats an error as it wraps it, and a later telling may say more.
+        key = (reading.rule.name, reading.problem.headline)
+        if key not in distinct or len(reading.problem.facts) > len(distinct[key].problem.facts):
+            distinct[key] = reading
+    return sorted(distinct.values(), key=lambda reading: SEVERITIES.index(reading.problem.severity))
+
+
+def _weakness(reading: _Reading) -> tuple[int, bool]:
+    names_something = bool({"path", "variable", "op"} & reading.problem.facts.keys())
+    return ["specific", "plain", "aftermath"].index(reading.symptom.rank), not names_something
+
+
+def _continues(earlier: _Reading, later: _Reading) -> bool:
+    """The two matched the same words, parts of one message, or an error and the one that wraps it."""
+    gap = later.seen.start - earlier.seen.end
+    if gap < 0:
+        return True
+    if gap > LONGEST_TRACEBACK:
+        return False
+    between = later.seen.text[earlier.seen.end : later.seen.start]
+    families = {earlier.rule.family, later.rule.family}
+    akin = len(families) == 1 or families == {"path", "file"}
+    if links := len(re.findall("During handling of the above|was the direct cause of", between)):
+        return akin and between.count("Traceback (most recent") <= links
+    same_message = gap < 200 and not re.search(r"\n|Error\b|\d\d:\d\d:\d\d", between)
+    return akin and same_message and earlier.symptom is not later.symptom
+
+
+def _finding(reading: _Reading) -> Finding:
+    evidence = [*reading.problem.evidence, *own_lines(reading.seen.text, reading.seen.start)]
+    return reading.rule.finding(replace(reading.problem, evidence=evidence))

@@ -1,0 +1,76 @@
+"""Find the rules' wordings in a text, in time that grows only in step with its length."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+from tfdebugkit.rules import phrases
+from tfdebugkit.rules.symptom import Seen, Symptom
+
+PIECE = 2000
+REACH = 1500  # how far a match may stretch beyond the piece that holds its anchor
+MOST_PIECES = 60  # for one wording, from each end of the text
+_STRING_IN_CODE = re.compile(
+    r"(?:raise [\w.]+\(\s*(?:\d+ )?|^(?:-+> ?)?\d+ [^'\"\n]{0,60}?[ (=]?)f?['\"](?!\w+['\"] )[^\n]*\Z|^\d+ +#[^\n]*\Z",
+    re.MULTILINE,
+)
+_BLANK_IN_CODE = re.compile(r"%[sdr]\b|\{[\w.]*\}(?!\})")
+
+
+class Haystack:
+    """Patterns are slow, so each runs only around the places where its anchor is."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        pieces = [phrases.squeezed(text[start : start + PIECE]) for start in range(0, len(text), PIECE)]
+        self._letters = b"".join(pieces)
+        self._starts = [0, *accumulate(map(len, pieces))]
+        self._pieces: dict[bytes, list[int]] = {}
+        self.left_unread = False
+
+    def matches(self, symptom: Symptom) -> list[Seen]:
+        found: list[Seen] = []
+        taken: set[int] = set()
+        for wording in symptom.wordings:
+            for piece in self._candidates(wording):
+                start, end = piece * PIECE, (piece + 1) * PIECE
+                for match in phrases.pattern(wording).finditer(self.text, max(0, start - REACH), end + REACH):
+                    span = range(*match.span())
+                    if span.start < end and span.stop > start and taken.isdisjoint(span):
+                        taken.update(span)
+                        if not self._is_source_code(match):
+                            found.append(Seen(self.text, span.start, span.stop, phrases.fields(match), found))
+        found.sort(key=lambda seen: seen.start)
+        return found
+
+    def _candidates(self, wording: str) -> list[int]:
+        longest, *others = phrases.anchors(wording)
+        pieces = [
+            piece
+            for piece in self._pieces_with(longest)
+            if all(
+                self._letters.find(run, max(0, self._starts[piece] - REACH), self._starts[piece + 1] + REACH) >= 0
+                for run in others
+            )
+        ]
+        if len(pieces) <= 2 * MOST_PIECES:
+            return pieces
+        self.left_unread = True
+        return pieces[:MOST_PIECES] + pieces[-MOST_PIECES:]
+
+    def _pieces_with(self, anchor: bytes) -> list[int]:
+        if anchor not in self._pieces:
+            pieces, position = [], self._letters.find(anchor)
+            while position >= 0:
+                pieces.append(bisect_right(self._starts, position) - 1)
+                position = self._letters.find(anchor, self._starts[pieces[-1] + 1])
+            self._pieces[anchor] = pieces
+        return self._pieces[anchor]
+
+    def _is_source_code(self, match: re.Match[str]) -> bool:
+        """Tracebacks quote TensorFlow's source, with the messages of errors that were never raised."""
+        if any(_BLANK_IN_CODE.search(value) for value in match.groupdict("").values()):
+            return True
+        lead = self.text[max(0, match.start() - 200) : match.start()]
+        lead = re.split(r"(?:Error|Exception)(?: \(see above for traceback\))?: ", lead)[-1]
+        return bool(_STRING_IN_CODE.search(lead))

@@ -1,0 +1,88 @@
+"""Logs, tracebacks and notebooks, as text that can be searched."""
+
+import html
+import json
+import re
+from pathlib import Path
+
+from tfdebugkit.report import UsageError
+
+LIMIT = 64 * 2**20
+# What consoles and editors write. Left to choose among all codecs, short texts are often misjudged.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp932", "cp949", "cp1252", "latin_1"]
+CONSOLE_WIDTHS = (80, 120)
+
+_COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|[←␛\ufffd])\[[\d;?]{0,20}[A-Za-z]|\[\d[\d;]{0,12}m(?!\])")
+_ENTITY = re.compile(r"&(?:quot|lt|gt|amp|nbsp|apos|#39|#x27|#34);")
+# As in JSON and gRPC replies. A backslash and an n before a letter may be part of a Windows path.
+_ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:\\[nt]){0,4}(?=[ \[(\"']|[A-Z][a-z]+ )")
+_NEW_RECORD = re.compile(
+    r"\s{2}|\t|\d{4}-\d\d-\d\d|[IWEF](?:\d{4})? |Traceback|[\w.]{0,80}(?:Error|Exception)\b[ :]|[A-Z]{4,8}:"
+)
+
+
+def require_within_limit(size: int) -> None:
+    if size > LIMIT:
+        raise UsageError(f"the text is over the limit of {LIMIT >> 20} MB: give the part around the error")
+
+
+def read_log(source: Path | bytes) -> str:
+    """The text of a file or of standard input. Of a notebook, what its cells raised or logged."""
+    from charset_normalizer import from_bytes
+
+    name = "the input"
+    if isinstance(source, Path):
+        name = str(source)
+        try:
+            with source.open("rb") as file:
+                source = file.read(LIMIT + 1)
+        except OSError as error:
+            raise UsageError(f"cannot read {name}: {error.strerror}") from None
+    require_within_limit(len(source))
+    match = from_bytes(source, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    text = str(match)
+    if match is None or text.count("\0") * 50 > len(text):
+        raise UsageError(f"{name} is not text: explain reads error messages, and check reads models")
+    return _notebook_errors(text, name) if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text) else text
+
+
+def _notebook_errors(text: str, name: str) -> str:
+    try:
+        outputs = [output for cell in json.loads(text)["cells"] for output in cell.get("outputs", [])]
+        parts = []
+        for output in outputs:
+            if output["output_type"] == "error":
+                parts += output["traceback"] or [f"{output['ename']}: {output['evalue']}"]
+            elif output["output_type"] == "stream":
+                parts.append("".join(output["text"]))
+        return "\n".join(parts)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if name.endswith(".ipynb"):
+            raise UsageError(f"{name} is not a complete Jupyter notebook") from None
+        return text  # some other JSON log
+
+
+def plain_text(text: str) -> str:
+    """Without what terminals, web pages and Markdown have added."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _COLOUR.sub("", text)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = _ESCAPED_BREAK.sub("\n", text)
+    for mark, plain in [('\\"', '"'), ("\\'", "'"), ("\xa0", " "), ("\u200b", ""), ("\ufeff", ""), ("**", "")]:
+        text = text.replace(mark, plain)
+    lines = (line.lstrip(" \t>").rstrip() for line in _unwrapped(text).split("\n"))
+    return re.sub(r"[ \t][ \t][ \t]+", " ", "\n".join(filter(None, lines)))
+
+
+def _unwrapped(text: str) -> str:
+    """Rejoin the lines that a console broke at its right edge."""
+    lines = text.split("\n")
+    width = max(map(len, lines))
+    full = {line for line in lines if len(line) == width}
+    if width not in CONSOLE_WIDTHS and (len(full) < 3 or not 40 <= width <= 300):
+        return text
+    pairs = zip(lines, [*lines[1:], ""], strict=True)
+    return "".join(
+        line if len(line) == width and following and not _NEW_RECORD.match(following) else line + "\n"
+        for line, following in pairs
+    )

@@ -1,0 +1,112 @@
+"""Read the list of kernels that TensorFlow prints when it finds none to suit a node."""
+
+import re
+
+from tfdebugkit.report import Skipped
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name
+from tfdebugkit.runtime.snapshot import cached_snapshot
+
+_KERNEL = re.compile(r"device=\W{0,2}(\w+)\W{0,2}((?:;? ?\w+ in \[[^\]]*\])*)")
+_GPU_ONLY = {
+    "Cudnn": (
+        "run it with a GPU that TensorFlow can see, or load the weights into a plain LSTM or GRU layer, "
+        "which runs anywhere"
+    ),
+    "Nccl": (
+        "NCCL needs Linux and NVIDIA GPUs: elsewhere use "
+        "MirroredStrategy(cross_device_ops=tf.distribute.ReductionToOneDevice())"
+    ),
+}
+
+
+def no_kernel(seen: Seen) -> Problem:
+    op, text = seen.op, seen.after.replace("\n", " ")
+    asked = dict(reversed(re.findall(r"(\w+)=(DT_[A-Z\d_]+)", text)))
+    kernels = [
+        (device, {attr: re.findall(r"DT_\w+", types) for attr, types in re.findall(r"(\w+) in \[(.*?)\]", limits)})
+        for device, limits in _KERNEL.findall(text)
+        if not device.startswith(("XLA", "TPU", "job"))
+    ]
+    device = seen["device"] or "CPU"
+    here = [limits for name, limits in kernels if name in (device, "DEFAULT")]
+    for prefix, advice in _GPU_ONLY.items():
+        if op.startswith(prefix):
+            return seen.problem(f"{op} runs only on an NVIDIA GPU, and this TensorFlow has no use of one", help=advice, op=op)
+    if device.startswith(("XLA", "TPU")):
+        return seen.problem(
+            f"XLA cannot compile {op} for {device}",
+            help="turn jit_compile off, or move the op out of the compiled function",
+        )
+    if kernels and not here:
+        others = " and ".join(sorted({name for name, _ in kernels}))
+        return seen.problem(
+            f"{op} has kernels only for {others}, and had to run on the {device}",
+            help="run it where tf.config.list_physical_devices() shows such a device, or replace the op",
+            op=op,
+        )
+    if "no registered kernels" in text:
+        return seen.problem(
+            f"this program knows the op {op}, and has no kernel for it at all",
+            *causes(
+                "the kernel is for a GPU or TPU, and this build of TensorFlow is for the CPU",
+                "this is a mobile or static build, which leaves out most kernels",
+                "it is a custom op whose kernel was not compiled in, or an op whose kernel was retired",
+            ),
+            help=f"to see whether a full TensorFlow runs it, run: {command_for('check', seen)}",
+            op=op,
+        )
+    attr, types = _failing_attribute(asked, here)
+    where = f"its {device} kernels take"
+    if not types and (snapshot := cached_snapshot()) and snapshot.has_op(op):
+        types = snapshot.kernel_types(op, attr, device)
+        where = f"on TensorFlow {snapshot.version}, {where}"
+    elif not types:
+        seen.skipped.append(Skipped("kernel types", "the text does not list them, and TensorFlow was not started"))
+    return _wrong_type(seen, op, dtype_name(asked.get(attr, "")), device, types, where)
+
+
+def _failing_attribute(asked: dict[str, str], kernels: list[dict[str, list[str]]]) -> tuple[str, list[str]]:
+    offered: dict[str, list[str]] = {}
+    for limits in kernels:
+        for attr, types in limits.items():
+            offered.setdefault(attr, []).extend(types)
+    failing = [attr for attr, dtype in asked.items() if offered.get(attr) and dtype not in offered[attr]]
+    attr = next(iter(failing or offered), "T")
+    return attr, sorted({dtype_name(dtype) for dtype in offered.get(attr, [])})
+
+
+def _wrong_type(seen: Seen, op: str, dtype: str, device: str, types: list[str], where: str) -> Problem:
+    listed = f"{where} {', '.join(types)}" if types else ""
+    if dtype in types:
+        return seen.problem(
+            f"no {device} kernel of {op} took this node, though there is one for {dtype}",
+            listed,
+            *causes("the failing TensorFlow is older or smaller", "another attribute of the node rules it out"),
+            help=f"run: {command_for('check', seen)}",
+            op=op,
+            dtype=dtype,
+        )
+    target = "float32" if "float32" in types or not types else types[0]
+    return seen.problem(
+        f"{op or 'the op'} has no {device} kernel for {dtype or 'the type of its input'}",
+        listed,
+        "a session places every node of its graph, so even a run that does not use this one fails"
+        if "No OpKernel" in seen.sentence
+        else "",
+        help=f"cast the input first, as in tf.cast(x, tf.{target})",
+        op=op,
+        dtype=dtype,
+        types=types,
+    )
+
+
+def type_not_allowed(seen: Seen) -> Problem:
+    allowed = seen.following(r"allowed values: ([a-z\d, ]+)").replace(",", " ").split()
+    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
+    return seen.problem(
+        f"{op or 'the op'} does not accept {dtype_name(seen['dtype'])}",
+        f"it takes {', '.join(map(dtype_name, allowed))}" if allowed else "",
+        help="cast the input with tf.cast; if the graph was saved with this type, load it on a newer TensorFlow",
+        op=op,
+    )

@@ -1,0 +1,113 @@
+"""What a variable's name or shapes say about why a restore failed."""
+
+import re
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name, shapes_in
+from tfdebugkit.rules.wording import shape_text, some
+
+OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
+_RESTORING = r"load_weights|set_weights|load_model|in restore\b|\.restore\(|set_value|_assign_|\.assign\(|Restoring from"
+# Tried in order against the name of a variable that the checkpoint lacks.
+_NAME_CLUES = {
+    r"_power_\d+$|/(Adam|RMSProp)_([2-9]|\d\d+)$|/(Momentum|Adagrad)_\d+$": (
+        "the optimizer was built several times in one graph: restart, or call tf.reset_default_graph() first"
+    ),
+    r"_power$|/(Adam|RMSProp|Momentum|Adagrad|Adadelta|adam_[mv])(_1)?$|OPTIMIZER_SLOT|^optimizer/|global_step$": (
+        "this is training state, which the checkpoint was saved without: leave it out of the Saver's var_list"
+    ),
+    r"ExponentialMovingAverage$": "the checkpoint was saved without moving averages: restore the plain variables",
+    r"(lstm|gru|rnn)_?cell.*/(kernel|bias|weights|biases|Matrix|Bias)$": (
+        "TensorFlow renamed the variables of RNN cells in 1.0 and again in 1.2 (weights, biases to kernel, bias)"
+    ),
+    r"moving_(mean|variance)$": "the Saver was given only trainable variables, which leaves these statistics out",
+    r"^[^/]+_\d+(/|$)": (
+        "the model was built twice in one graph, so its names gained a number: "
+        "restart, or call tf.reset_default_graph() first"
+    ),
+}
+
+
+def missing_key(seen: Seen) -> Problem | None:
+    names = list(dict.fromkeys(other["variable"] for other in seen.fellows if other["variable"] != OBJECT_GRAPH))
+    if seen["variable"] == OBJECT_GRAPH:
+        return None
+    first = names[0]
+    clue = next((clue for pattern, clue in _NAME_CLUES.items() if re.search(pattern, first, re.IGNORECASE)), "")
+    return seen.problem(
+        f"the checkpoint has no variable called {some(names, 3)}",
+        *causes(
+            clue,
+            "the model's code or scopes differ from those that were saved, or the variable is new",
+            "the folder holds a checkpoint of another model or an earlier run",
+        ),
+        help=f"compare with the names that it does hold: {command_for('inspect', seen)}",
+        variable=first,
+        variables=names,
+    )
+
+
+def other_shape(seen: Seen) -> Problem:
+    """In the wordings, `expected` is the model's shape and `given` the saved one."""
+    variable = (
+        seen["variable"]
+        or seen.following(r"loc:@([\w./-]+)")
+        or seen.following(r"Assign\[[^\n]*?\]\(([\w./-]+),")
+        or seen.following(r"(?:Variable path=|KerasVariable [^>]*path=)([\w./-]+)")
+    )
+    shapes = shapes_in(f"{seen['expected']} {seen['given']}") or shapes_in(seen.sentence)[-2:]
+    headline = f"{variable or seen['layer'] or 'a variable'} has another shape in the model than in the saved weights"
+    evidence = []
+    if len(shapes) == 2:
+        model, saved = shapes
+        evidence = [f"in the model {shape_text(model)}, saved {shape_text(saved)}", _shape_clue(model, saved)]
+    return seen.problem(
+        headline,
+        *evidence,
+        help="build the model with the settings it was trained with, or leave this layer out of the restore; "
+        "when starting afresh, use an empty training folder",
+        variable=variable,
+        shapes=shapes,
+    )
+
+
+def two_shapes(seen: Seen) -> Problem | None:
+    """Any op may complain in these words. They are ours when the shapes are those of a weight being set."""
+    shapes = shapes_in(seen.sentence)[-2:]
+    if seen.op:
+        return other_shape(seen) if seen.op.startswith("Assign") else None
+    if len(shapes) != 2 or None in shapes[0] + shapes[1]:
+        return None
+    if seen.near(_RESTORING):
+        return other_shape(seen)
+    if seen.near(r"loss|entropy|metric|\.fit\b|train|\.py\b") or not seen.sentence.startswith("Shapes"):
+        return None
+    # Alone, two shapes with the same few rows are more likely a batch of labels and one of outputs.
+    like_batches = len(shapes[0]) == 2 and shapes[0][:1] == shapes[1][:1] and (shapes[0][0] or 0) <= 128
+    return other_shape(seen) if all(shapes) and not like_batches else None
+
+
+def _shape_clue(model: tuple[int | None, ...], saved: tuple[int | None, ...]) -> str:
+    if len(model) != len(saved):
+        return "the ranks differ, so these are different layers: the order or the names of the variables have shifted"
+    if model != saved and sorted(map(str, model)) == sorted(map(str, saved)):
+        return "the sizes are the same in another order: the weights use the other data format, or are transposed"
+    differing = [axis - len(model) for axis in range(len(model)) if model[axis] != saved[axis]]
+    if differing == [-1]:
+        return f"only the layer's outputs differ, {model[-1]} against {saved[-1]}: usually the number of classes"
+    if differing == [-2]:
+        return (
+            f"only the layer's inputs differ, {model[-2]} against {saved[-2]}: "
+            "the vocabulary, the input's size or channels, or the layer before"
+        )
+    return "several sizes differ: the weights belong to another size or variant of the model"
+
+
+def other_type(seen: Seen) -> Problem:
+    model, saved = dtype_name(seen["dtype"]), dtype_name(seen["other_dtype"])
+    sizes = f"the model needs {seen['need']} bytes and {seen['have']} are stored; the file is not damaged"
+    return seen.problem(
+        f"{seen['variable'] or 'a variable'} has another type in the model than in the checkpoint",
+        f"in the model {model}, saved {saved}" if model else sizes,
+        help=f"create it with the saved type, and cast afterwards; to see the types, run: {command_for('inspect', seen)}",
+    )

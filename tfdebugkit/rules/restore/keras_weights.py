@@ -1,0 +1,93 @@
+"""A Keras weights file does not fit the model that it is loaded into.
+
+An HDF5 weights file is matched to the model by the order of its layers, so the model must be built exactly
+as it was when it was saved: the same layers, sizes and nesting. To load what fits and leave the rest, such
+as a new output layer, pass `by_name=True, skip_mismatch=True` (Keras 2) or `skip_mismatch=True` (Keras 3).
+The layers that are skipped keep their random weights.
+
+Only `explain` reports this rule.
+"""
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.restore._reasons import other_shape
+from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
+
+_SAME_MODEL = "build the model exactly as it was saved, or load the whole model with load_model"
+
+
+def _explain_layer_count(seen: Seen) -> Problem:
+    saved, built = seen["have"], seen["need"]
+    return seen.problem(
+        f"the weights file has {saved} layers with weights, and the model has {built}",
+        *causes(
+            "the model has not been built: call it once first" if built == "0" else "",
+            "the file is in the .weights.h5 layout of a newer Keras, or holds no weights" if saved == "0" else "",
+            "one side is wrapped in another model, as multi_gpu_model does" if "1" in (saved, built) else "",
+            "the file belongs to another variant of the model, or include_top differs",
+            "layers were added or removed since the save",
+        ),
+        help=_SAME_MODEL,
+        sizes=[int(saved), int(built)],
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain_layer_count,
+        [
+            "load a weight file containing {have} layers into a model with {need}",
+            "Model expected {need} layers, found {have} saved layers",
+        ],
+    ),
+    Symptom(
+        other_shape,
+        [
+            "Shape mismatch in layer ... for weight {variable}. Weight expects shape {expected}. "
+            "Received saved weight with shape {given}",
+            "<named {layer}), weight ... Variable {variable} ...|> has shape {expected}, but the saved weight has shape {given}",
+            "Cannot assign <value|> to variable {variable}: Shape mismatch. The variable shape {expected}, "
+            "and the assigned value shape {given}",
+            "Cannot assign to variable {variable} due to variable shape {expected} and value shape {given}",
+            "variable.shape={expected}, Received: value.shape={given}",
+            "shape {expected} <is|> not compatible with <provided|> weight shape {given}",
+        ],
+    ),
+    Symptom(
+        answer(
+            "{layer} has a different number of weights in the model than in the file",
+            *causes(
+                "the layer's settings differ, such as use_bias, or the layers are in another order",
+                "another version of Keras saved the file, or the layer has not been built",
+            ),
+            help=_SAME_MODEL,
+        ),
+        [
+            "Layer {layer} expected {need} variables, but received {have} variables",
+            "<named {layer} ...|> <expects|expected> {need} weight<(s)|s>, but the saved weights have {have}",
+            "named {layer} in the current model) was found to correspond to layer",
+            "Weight count mismatch for <layer ... named {layer}|top-level weights>",
+            "<on layer {layer}|> with a weight list of length {have}, but the layer was expecting {need}",
+        ],
+    ),
+    Symptom(
+        answer(
+            "the saved weights do not line up with the model's layers",
+            "Keras paired a weight with the wrong layer, and failed while trying to transpose it",
+            *causes(
+                "the model differs from the saved one, often in the number of classes",
+                "a nested model was saved with other layers frozen, which reorders its weights",
+            ),
+            help=_SAME_MODEL,
+        ),
+        ["axes don't match array"],
+        shared=True,
+    ),
+    Symptom(
+        answer(
+            "some of the model's layers could not take their saved weights",
+            help=f"{_SAME_MODEL}, with the same version of Keras",
+        ),
+        ["objects could not be loaded", "Layer count mismatch when loading weights", "trying to load a weight file"],
+        rank="aftermath",
+    ),
+]

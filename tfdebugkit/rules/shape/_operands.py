@@ -1,0 +1,67 @@
+"""What it means when an op's inputs do not fit each other."""
+
+from math import isqrt
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.shape._reasons import TRACE, inputs_of, shape_problem, shown
+from tfdebugkit.rules.symptom import Seen
+
+
+def matmul(seen: Seen) -> Problem:
+    shapes = inputs_of(seen)
+    clue = "the weights were made for another input size, or the operands are the wrong way round"
+    headline = "the inner sizes of a matrix product differ"
+    if len(shapes) >= 2 and all(len(shape) >= 2 for shape in shapes[:2]):
+        have, need = shapes[0][-1], shapes[1][-2]
+        if have and need and have != need:
+            headline = f"a matrix product gets rows of {have}, and its weights take {need}"
+            clue = _flattened(have, need) or clue
+    return shape_problem(seen, headline, *shown(seen), clue, help=TRACE)
+
+
+def _flattened(have: int, need: int) -> str:
+    for depth in (2048, 1024, 512, 256, 128, 64, 32, 16, 3, 1):
+        sides = [isqrt(size // depth) for size in (have, need)]
+        if min(sides) > 1 and [side * side * depth for side in sides] == [have, need]:
+            sums = (f"{side * side * depth} = {side} x {side} x {depth}" for side in sides)
+            return f"perhaps {' and '.join(sums)}: the images have another size than in training"
+    return ""
+
+
+def concat(seen: Seen) -> Problem:
+    shapes = inputs_of(seen)
+    clue = ""
+    if len(shapes) >= 2 and len(shapes[0]) == len(shapes[1]) >= 3:
+        gaps = [abs(a - b) for a, b in zip(shapes[0][1:-1], shapes[1][1:-1], strict=True) if a and b]
+        if max(gaps, default=0) == 1:
+            clue = "they are one apart, as when pooling halves an odd size: use sides that are a multiple of 32"
+    return shape_problem(
+        seen, "tensors that are joined must agree on every axis but the one they are joined on", *shown(seen), clue, help=TRACE
+    )
+
+
+def channels(seen: Seen) -> Problem:
+    return shape_problem(
+        seen,
+        f"a convolution gets {seen['have']} channels, and its filters were made for {seen['need']}",
+        *shown(seen),
+        help="convert the images when loading (grey has 1 channel, RGB 3, RGBA 4), and check that channels come last",
+    )
+
+
+def unequal(seen: Seen) -> Problem:
+    """The wordings that many ops share."""
+    op, shapes = seen.op, inputs_of(seen)
+    if "MatMul" in op:
+        return matmul(seen)
+    if "Concat" in op:
+        return concat(seen)
+    if op.startswith("Conv") and seen["have"] and "Backprop" not in op:
+        return channels(seen)
+    clue = ""
+    if seen.near(r"loss|entropy|squared_?(error|difference)|metrics|accuracy"):
+        clue = "if this is the loss or a metric, the last layer's size does not suit the labels"
+    if len(shapes) == 2 and all(shapes) and len(shapes[0]) == len(shapes[1]) and shapes[0][1:] == shapes[1][1:]:
+        clue = "only the first axis differs: a fixed batch size meets a short batch, or a reshape changed the rows"
+    headline = f"the inputs of {op or 'an op'} have shapes that do not fit each other"
+    return shape_problem(seen, headline, *shown(seen), clue, help=TRACE)

@@ -1,0 +1,138 @@
+"""The data does not have the shape that the model's input, or one of its layers, was built for.
+
+The first axis is the batch, and even one example needs it. `None` or `?` stands for any size, and every
+other size must match. `tfdebugkit inspect MODEL` lists the inputs of a saved model with their shapes.
+
+Only `explain` reports this rule; `check --input` reports the same fault as `shape-mismatch`.
+"""
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.shape._reasons import difference, operands, shape_problem, shown
+from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
+from tfdebugkit.rules.wording import shape_text
+
+_AXES = {
+    "3": "a recurrent or Conv1D layer takes [batch, steps, features]; stacked ones need return_sequences=True",
+    "4": "a Conv2D or pooling layer takes [batch, height, width, channels]",
+    "5": "a Conv3D or ConvLSTM2D layer takes [batch, frames, height, width, channels]",
+}
+
+
+def _subject(seen: Seen) -> str:
+    return seen["node"] or seen["layer"] or seen.following(r"^[^\n]*? of layer \W?([\w./-]+)") or "the input"
+
+
+def _explain_shapes(seen: Seen) -> Problem:
+    given, expected = shapes_in(seen["given"])[0], shapes_in(seen["expected"])[0]
+    batch = (None,) if "but got array" in seen.sentence and expected[:1] != (None,) else ()
+    cause, advice = difference(batch + given, batch + expected)
+    headline = f"{_subject(seen)} takes {shape_text(expected)}, and was given {shape_text(given)}"
+    return shape_problem(seen, headline, cause, help=advice)
+
+
+def _explain_rank(seen: Seen) -> Problem:
+    need = seen["need"]
+    have = seen["have"] or str(len(shapes_in(seen["given"])[0]))
+    if int(have) < int(need):
+        advice = "add the missing axis: x[None] for the batch, x[..., None] for a single channel or feature"
+    else:
+        advice = "leave the batch out of input_shape, or flatten the extra axis first"
+    headline = f"{_subject(seen)} takes {need} axes, and was given {have}"
+    return shape_problem(seen, headline, *shown(seen), _AXES.get(need, ""), help=advice)
+
+
+def _explain_axis(seen: Seen) -> Problem:
+    channels = seen["need"] in ("1", "3") and len(shapes_in(seen["given"] or "()")[0]) == 4
+    return shape_problem(
+        seen,
+        f"{_subject(seen)} was built for a size of {seen['need']} on axis {seen['number']}",
+        *shown(seen),
+        help="convert the images when loading: grey has 1 channel, RGB 3"
+        if channels
+        else "give the model the same number of features, or the same image size, as when it was built",
+    )
+
+
+_LAYER = "<of layer {layer}|> is incompatible with <the layer|layer {node}>:"
+_CHECKING = "Error when checking <model|> <input|>: expected {layer} to have"
+
+SYMPTOMS = [
+    Symptom(
+        _explain_shapes,
+        [
+            "Cannot feed value of shape {given} for Tensor {node}, which has shape {expected}",
+            f"{_LAYER} expected shape={{expected}}, found shape={{given}}",
+            f"{_CHECKING} shape {{expected}} but got array with shape {{given}}",
+            "Invalid input shape for input ... Expected shape {expected}, but input has incompatible shape {given}",
+            "Can not cast TensorSpec(shape={given}, dtype ... to TensorSpec(shape={expected}",
+            "generator yielded an element of shape {given} where an element of shape {expected} was expected",
+            "Shape of tensor {node} {given} is not compatible with expected shape {expected}",
+            "Shape mismatch in tuple component {number}. Expected {expected}, got {given}",
+        ],
+    ),
+    Symptom(
+        _explain_rank,
+        [
+            f"{_LAYER} expected <min_|max_|>ndim={{need}}, found ndim={{have}}",
+            f"{_CHECKING} {{need}} dimensions, but got array with shape {{given}}",
+        ],
+    ),
+    Symptom(
+        _explain_axis,
+        [
+            f"{_LAYER} expected axis {{number}} of input shape to have value {{need}}"
+            "<, but <received input with|got> shape {given}|>"
+        ],
+    ),
+    Symptom(
+        operands(
+            "the model was given a different number of inputs than it has",
+            help="pass one array for each Input, as a list; from a dataset, yield ((x1, x2), y)",
+        ),
+        [
+            "expects {need} <named|> input<(s)|s> ... but it received {have} input tensors",
+            "Expected to see {need} array(s), but instead got",
+            "AssertionError: Could not compute output <Keras|>Tensor",
+        ],
+    ),
+    Symptom(
+        operands(
+            "a layer needs a size that the model's input leaves open",
+            "Dense must know its input's width, and Flatten cannot tell it if the image size is None",
+            help="give the input a fixed size, or use global pooling in place of Flatten",
+        ),
+        [
+            "last dimension of the inputs to <a|> Dense <layer|> should be defined",
+            "channel dimension of the inputs should be defined",
+            "Shapes used to initialize variables must be fully-defined",
+            "The shape of the input to Flatten is not fully defined",
+            "as_list() is not defined on an unknown TensorShape",
+            "Shape of a new variable ({variable}) must be fully defined",
+        ],
+    ),
+    Symptom(
+        operands(
+            "the data does not have the shape that the model takes",
+            help="compare the data's shape with the inputs that tfdebugkit inspect MODEL lists",
+        ),
+        [
+            "Cannot feed value of shape",
+            "is incompatible with <the|> layer",
+            "Error when checking <model input|input|: expected>",
+            "Invalid input shape for input",
+            "Python inputs incompatible with input_signature",
+            "Could not find matching <concrete|> function to call loaded from the SavedModel",
+            "Cannot set tensor: Dimension mismatch",
+            "Cannot copy <to|from|between> a TensorFlowLite <tensor|buffer>",
+        ],
+        rank="aftermath",
+    ),
+    Symptom(
+        operands(
+            "the data does not have the shape that the model was built for",
+            help="prepare the data as in training; Keras went on, and the results may be wrong",
+        ),
+        ["Model was constructed with shape {expected} for input ... called on an input with incompatible shape"],
+        rank="aftermath",
+    ),
+]

@@ -1,0 +1,105 @@
+"""The model's output and the labels do not fit each other.
+
+| Labels | Last layer | Loss |
+|---|---|---|
+| class numbers, `[batch]` | one unit for each class | `sparse_categorical_crossentropy` |
+| one-hot rows, `[batch, classes]` | one unit for each class | `categorical_crossentropy` |
+| 0 or 1, `[batch, 1]` | one unit | `binary_crossentropy` |
+
+If the two differ in their number of rows, look for a reshape to `[-1, n]` with the wrong `n`: it moves
+values between examples, and raises nothing until the loss. Only `explain` reports this rule.
+"""
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.shape._reasons import Sizes, operands, shape_problem
+from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
+from tfdebugkit.rules.wording import shape_text
+
+_SPARSE = "use sparse_categorical_crossentropy for class numbers, and categorical_crossentropy for one-hot rows"
+
+
+def _explain(seen: Seen) -> Problem:
+    """In the wordings, `expected` is the output's shape and `given` the labels'."""
+    output, labels = shapes_in(seen["expected"])[0], shapes_in(seen["given"])[0]
+    batch = (None,) if "but got array" in seen.sentence and output[:1] != (None,) else ()
+    cause, advice = _difference(batch + output, batch + labels)
+    headline = f"the model's output is {shape_text(output)}, and the labels are {shape_text(labels)}"
+    return shape_problem(seen, headline, cause, help=advice)
+
+
+def _difference(output: Sizes, labels: Sizes) -> tuple[str, str]:
+    if not output or not labels:
+        return "", "give each example one label"
+    rows, label_rows, units = output[0], labels[0], output[-1]
+    if output == labels or len(labels) == 1 and rows and units and units > 1 and label_rows == rows * units:
+        return "the labels are one-hot, and the loss expects class numbers", _SPARSE
+    if rows and label_rows and rows != label_rows:
+        times = f", {rows // label_rows} times as many" if rows % label_rows == 0 else ""
+        return (
+            f"the model gave {rows} rows for {label_rows} labels{times}",
+            "look for a reshape to [-1, n] whose n no longer suits the input, or a missing Flatten before Dense",
+        )
+    if len(output) > max(len(labels), 2):
+        return "the output still has image or time axes", "add Flatten or pooling, or set return_sequences=False"
+    if units != 1 and (len(labels) < len(output) or labels[-1] == 1):
+        return f"the labels are class numbers, and the loss expects rows of {units}", _SPARSE
+    if len(labels) != len(output):
+        return "", "reshape the labels to the output's shape"
+    if units == labels[-1]:
+        return "the output and the labels differ in size", 'resize the labels, or keep the size with padding="same"'
+    return (
+        f"the last layer has {units} units, and the labels have {labels[-1]} columns",
+        "give the last layer one unit for each class in the data; a sparse loss takes class numbers instead",
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "logits_size={expected} labels_size={given}",
+            "got logits shape {expected} and labels shape {given}",
+            "logits and <labels|targets> must have the same shape<, received|> ({expected} vs {given}",
+            "Received target shape {given} and prediction shape {expected}",
+            "Received: target.shape={given}, output.shape={expected}",
+            "Received: labels.shape={given} <of rank {number}|> and logits.shape={expected}",
+            "The shape of labels (received {given}) should equal the shape of logits ... (received {expected}",
+            "Error when checking <model|> target: expected {layer} to have shape {expected} but got array with shape {given}",
+            "A target array with shape {given} was passed for an output of shape {expected}",
+        ],
+        rank="specific",
+    ),
+    Symptom(
+        _explain,
+        ["Shapes {given} and {expected} are incompatible"],
+        rank="specific",
+        needs=r"categorical_crossentropy|target\.shape\.assert|Shapes \(None, ?\w+\) and \(None,",
+    ),
+    Symptom(
+        operands("the labels do not have the shape that the loss expects", help=_SPARSE),
+        [
+            "logits and <labels|targets> must <be|have>",
+            "Error when checking <model|> target",
+            "Rank mismatch: Rank of labels",
+            "You are passing a target array of shape",
+            "Arguments target and output must have the same",
+            "Condition x == y did not hold element-wise: ... SparseSoftmaxCrossEntropyWithLogits/Shape",
+            "<labels must be 1-D|logits must be 2-D>, but got shape",
+            "<targets must be 1|predictions must be 2>-dimensional",
+        ],
+    ),
+    Symptom(
+        operands(
+            "a label is {have}, and the model has outputs only for 0 to one below {need}",
+            help="give the last layer one unit for each class, and number the classes from 0",
+        ),
+        ["Received a label value of {have} which is outside the valid range of [0, {need}"],
+    ),
+    Symptom(
+        operands(
+            "the inputs and the labels have different numbers of rows",
+            help="compare len(x) with len(y): a split, a filter or a reshape was applied to only one of them",
+        ),
+        ["Data cardinality is ambiguous", "Input arrays should have the same number of samples as target arrays"],
+    ),
+]

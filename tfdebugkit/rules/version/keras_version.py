@@ -1,0 +1,159 @@
+"""A Keras file, or Keras code, belongs to another version of Keras.
+
+TensorFlow 2.16 and later bring Keras 3, which cannot load a SavedModel or a checkpoint as a Keras model,
+and rejects many `.h5` and `.keras` files of Keras 2. Keras 2 lives on as a package:
+
+    pip install tf-keras        # the release with the same number as your TensorFlow
+
+    import tf_keras
+    model = tf_keras.models.load_model(path)
+
+Setting `TF_USE_LEGACY_KERAS=1` before TensorFlow is imported makes `tf.keras` mean that package. To only
+run a SavedModel, Keras 3 can wrap it: `keras.layers.TFSMLayer(path, call_endpoint="serving_default")`.
+
+The other way round there is no bridge: a file from Keras 3 needs Keras 3.
+Only `explain` reports this rule.
+"""
+
+import re
+
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
+from tfdebugkit.rules.wording import literal
+
+_KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
+_LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
+_SAME = "load it with the Keras version that saved it, or build the model in code and call load_weights"
+_ONLY_KERAS_2 = r"TFOpLambda|SlicingOpLambda|TensorFlowOpLayer|mse|mae|Random(Height|Width)|LocallyConnected\dD"
+_FROM_NEWER = r"Functional|DTypePolicy|GlorotUniform|BatchNormalizationV\d|layers|name|Rescaling|Custom>Adam\w*"
+
+
+def _explain_format(seen: Seen) -> Problem:
+    path = literal(seen["path"] or "PATH")
+    if re.search(r"ckpt|checkpoint", seen["path"]) or "legacy SavedModel" not in seen.after and seen.near("weights"):
+        return seen.problem(
+            "Keras 3 loads weights only from .keras and .h5 files, not from a TensorFlow checkpoint",
+            help="pip install tf-keras, build the model with tf_keras, and call its load_weights",
+        )
+    return seen.problem(
+        "Keras 3 loads only .keras and .h5 files, and Keras 2 saved a SavedModel folder by default",
+        f'to only run it: keras.layers.TFSMLayer({path}, call_endpoint="serving_default")',
+        help=f"to train it or reach its layers: {_KERAS_2}",
+    )
+
+
+def _explain_argument(seen: Seen) -> Problem | None:
+    rejected = seen.sentence
+    if re.search(r"batch_shape|quantization_config|optional|'ragged'|synchronized", rejected):
+        headline, help = "a newer Keras saved this file", "upgrade Keras: Keras 3 comes with TensorFlow 2.16 and later"
+    elif re.search(r"groups|time_major|batch_input_shape|input_length|'weights'|renorm|implementation", rejected):
+        headline, help = "Keras 3 rejects a layer argument of Keras 2", _KERAS_2
+    elif seen.near(r"load_model|from_config|deserializ|model_from_json"):
+        headline, help = "another version of Keras saved this file", _SAME
+    else:
+        return None
+    return seen.problem(headline, help=help)
+
+
+def _explain_name(seen: Seen) -> Problem | None:
+    name = seen["layer"]
+    if re.fullmatch(_ONLY_KERAS_2, name):
+        return seen.problem(f"the file uses {name}, which only some releases of Keras 2 know", help=_KERAS_2)
+    if re.fullmatch(_FROM_NEWER, name):
+        return seen.problem(
+            f"the file uses {name} in a way that this Keras does not know",
+            *causes("a newer Keras saved it", "it was saved with tf.keras and is loaded with keras, or the reverse"),
+            help=_SAME,
+        )
+    return None
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain_format,
+        [
+            "File format not supported: filepath={path}. Keras 3 only supports",
+            "File format not supported: filepath={path}",
+            "Keras 3 only supports V3",
+            "legacy SavedModel format is not supported",
+        ],
+    ),
+    Symptom(
+        _explain_argument,
+        [
+            "Unrecognized keyword arguments <passed to {layer}|>",
+            "Keyword argument not understood",
+        ],
+    ),
+    Symptom(
+        _explain_argument,
+        ["got an unexpected keyword argument"],
+        needs=r"keras[\s\S]*(from_config|deserializ)|argument '(ragged|batch_shape)'",
+    ),
+    Symptom(
+        _explain_name,
+        [
+            "Unknown <layer|initializer|dtype policy|optimizer>: {layer}",
+            "Could not locate <class|function> {layer}",
+            "Could not deserialize keras.metrics.{layer}",
+        ],
+        rank="specific",
+    ),
+    Symptom(
+        answer("this file was saved by another major version of Keras", help=f"if Keras 2 saved it: {_KERAS_2}"),
+        [
+            "Could not deserialize class {layer} because its parent module <keras|tf_keras>",
+            "No module named keras.src.<engine|models.functional>",
+            "Argument name must be a string and cannot contain character",
+            "Invalid value for argument reduction. Expected one of ... Received: reduction=auto",
+            "_UserObject object has no attribute add_slot",
+        ],
+    ),
+    Symptom(
+        answer(
+            "Keras could not rebuild a part of the model from its saved settings",
+            *causes("another version of Keras saved the file", "a custom layer's get_config and __init__ disagree"),
+            help=f"if Keras 2 saved it: {_KERAS_2}",
+        ),
+        ["Error when deserializing class {layer}", "could not be deserialized properly"],
+        rank="aftermath",
+    ),
+    Symptom(
+        answer(
+            "the file holds a Lambda layer, which is stored as Python bytecode",
+            "loading runs that code, and it works only on the Python version that saved it",
+            help="build the model in code and call load_weights; pass safe_mode=False only for a file you trust",
+        ),
+        ["Requested the deserialization of a Lambda layer", "Requested the deserialization of a lambda"],
+    ),
+    Symptom(
+        answer(
+            "the file holds a Lambda layer that another version of Python compiled",
+            help="load it with the Python version that saved it, or build the model in code and call load_weights",
+        ),
+        ["bad marshal data", "SystemError: unknown opcode"],
+        needs=r"keras|load_model|func_load",
+    ),
+    Symptom(
+        answer(
+            "this Keras is too old for h5py 3, which returns text where it expects bytes",
+            help='upgrade to TensorFlow 2.5 or later, or pip install "h5py<3"',
+        ),
+        ["str object has no attribute decode"],
+        needs=r"hdf5_format|keras_version|model_config|keras.{1,20}saving",
+    ),
+    Symptom(
+        answer("this code was written for Keras 2, and TensorFlow 2.16 and later bring Keras 3", help=_LEGACY),
+        [
+            "is not <supported in|available with> Keras 3",
+            "Keras 3, but this is not yet supported",
+            "The filename must end in .weights.h5",
+            "The filepath provided must end in <.keras|.weights.h5>",
+            "Invalid filepath extension for saving",
+            "The save_format argument is deprecated in Keras 3",
+            "A KerasTensor cannot be used as input to a TensorFlow function",
+            "Only instances of keras.Layer can be added to a Sequential model. Received: ... KerasLayer",
+            "No module named <keras.engine|tf_keras>",
+        ],
+    ),
+]
