@@ -1,4 +1,4 @@
-"""Data on which the originals crashed or read other memory, so that no recording has it."""
+"""Data on which the originals crashed or read other memory, or that is past a limit of ours."""
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from tools.kernels.lowered import form_of, library_for
 
 IDS = np.ones((3, 2, 2), "int32")
 TABLE = np.ones((3, 2), "float32")
+TALL = np.ones((1, 10**6 + 1, 1, 1), "uint8")
 TREE, INDEXED = {"T": "int32"}, {"T": "float32", "Tindices": "int32"}
 CROSS = {"N": 1, "sparse_types": ["int64"], "dense_types": [], "num_buckets": 9, "out_type": "int64"}
 
@@ -16,6 +17,7 @@ CROSS = {"N": 1, "sparse_types": ["int64"], "dense_types": [], "num_buckets": 9,
     ("op", "attrs", "inputs", "complaint"),
     [
         ("GatherTree", TREE, [IDS, IDS * 2, np.int32([3, 3]), np.int32(9)], "parent_id_out_of_range"),
+        ("Addons>EuclideanDistanceTransform", {"dtype": "float32"}, [TALL], "over_a_million_rows"),
         ("GatherTree", TREE, [IDS, IDS * 2, IDS[0] * 3], "parent_id_out_of_range"),
         ("GatherTree", TREE, [IDS, IDS, IDS[0] * 4], "length_exceeds_the_steps"),
         ("Addons>EmbeddingBag", INDEXED, [np.int32([[0, 3]]), TABLE, TABLE[:1]], "out of bounds"),

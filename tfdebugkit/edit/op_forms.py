@@ -138,7 +138,7 @@ FORMS: list[OpForm] = [
         inputs=("dtype",),
         outputs=("transformed_images",),
         refusal=only(dtype=FLOATS),
-        remark="On float images, as in Addons 0.10.",
+        remark="On float images, as in Addons 0.10. Either form takes up to a million rows.",
     ),
     OpForm(
         ("Addons>CorrelationCost",),
