@@ -7,7 +7,7 @@ from tfdebugkit.rules.op._origins import core_since, former_home, is_core_op, or
     ("op", "source", "advice"),
     [
         ("GatherTree", "tf.contrib.seq2seq", "1.15"),
-        ("TreePredictions", "tf.contrib.tensor_forest", "1.0"),
+        ("TreePredictions", "tf.contrib.tensor_forest", "1.2"),
         ("Addons>GatherTree", "TensorFlow Addons", "0.23"),
         ("Addons>Mish", "TensorFlow Addons", "0.10"),
         ("SlideDataset", "TensorFlow 1.8 and earlier", "1.8"),

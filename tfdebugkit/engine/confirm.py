@@ -44,7 +44,9 @@ def _is_here(path: str) -> bool:
             return any(name == "checkpoint" or name.endswith(_MODEL_ENDINGS) for name in os.listdir(path))
         stem = Path(path).name.partition(".")[0]
         names = os.listdir(Path(path).parent) if stem else []
-        return any(name.startswith(stem) and (name.endswith(_MODEL_ENDINGS) or ".data-" in name) for name in names)
+        return any(
+            name.startswith(stem) and (name.endswith(_MODEL_ENDINGS) or ".data-" in name) for name in names
+        )
     except (OSError, ValueError):
         return False
 
@@ -62,4 +64,7 @@ def _checked(guess: Finding, path: str) -> list[Finding]:
         return [replace(guess, message=f"{guess.message}\n{remark}")]
     first, *others = causes
     message = "\n".join([first.message, f"confirmed by checking {path}", *own_lines])
-    return [replace(first, severity=guess.severity, message=message, facts=first.facts | guess.facts), *others]
+    return [
+        replace(first, severity=guess.severity, message=message, facts=first.facts | guess.facts),
+        *others,
+    ]

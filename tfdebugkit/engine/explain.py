@@ -21,7 +21,11 @@ _TENSORFLOW = (
     r"tensorflow|keras|\btf\.|graph_?def|saved_?model|\.pb\b|ckpt|load_model|load_weights|RestoreV2|DataLoss"
     r"|data.loss:|InvalidArgument|\[\[\W*node|\[Op:|(model|weights)\w*\.h(df)?5"
 )
-_SOMETHING_ELSE = r"torch|onnx|caffe|paddle|mxnet|jax|leveldb|rocksdb|Corruption:|sentencepiece|\.mat\b|netcdf|anndata"
+_SOMETHING_ELSE = (
+    r"(?<![\w-])(py)?(torch|onnx|caffe|paddle|mxnet|jax|timm|leveldb|rocksdb|sentencepiece|netcdf4?"
+    r"|anndata)(?![\w-])"
+    r"|Corruption:|\.mat\b|record at \d|IteratorGetNext|tensorflow\.(Event|\w*Example)"
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,9 @@ def explain(source: str | BaseException) -> Explanation:
     if len(readings) > MOST_FINDINGS:
         skipped.append(Skipped("later errors", f"only the first {MOST_FINDINGS} causes are shown"))
     if haystack.left_unread:
-        skipped.append(Skipped("repeats", "of a message that recurs very often, the first and last were read"))
+        skipped.append(
+            Skipped("repeats", "of a message that recurs very often, the first and last were read")
+        )
     findings, unchecked = confirmed([_finding(reading) for reading in readings[:MOST_FINDINGS]])
     return Explanation(findings, list(dict.fromkeys(skipped + unchecked)))
 
@@ -70,8 +76,9 @@ def _read(symptom: Symptom, seen: Seen) -> Problem | None:
     problem = symptom.read(seen)
     if problem is None or not symptom.shared:
         return problem
-    frames = re.findall(r'File "[^"\n]+"|\S{1,200}\.py\b', seen.before[-1500:])
-    if re.search(_SOMETHING_ELSE, " ".join([*frames[-2:], seen.before[-40:], seen.sentence]), re.IGNORECASE):
+    packages = re.findall(r"-packages[\\/](\w+)", seen.before)[-3:]
+    message = seen.before[-80:].rpartition("\n")[2] + seen.after[:300]
+    if re.search(_SOMETHING_ELSE, " ".join([*packages, message.replace(seen["path"], "")]), re.IGNORECASE):
         return None
     if seen.near(_TENSORFLOW):
         return problem
@@ -103,7 +110,7 @@ def _causes(readings: list[_Reading]) -> list[_Reading]:
 
 def _weakness(reading: _Reading) -> tuple[int, bool]:
     names_something = bool({"path", "variable", "op"} & reading.problem.facts.keys())
-    return ["specific", "plain", "aftermath"].index(reading.symptom.rank), not names_something
+    return ["specific", "plain", "vague", "aftermath"].index(reading.symptom.rank), not names_something
 
 
 def _continues(earlier: _Reading, later: _Reading) -> bool:
@@ -117,9 +124,12 @@ def _continues(earlier: _Reading, later: _Reading) -> bool:
     families = {earlier.rule.family, later.rule.family}
     akin = len(families) == 1 or families == {"path", "file"}
     if links := len(re.findall("During handling of the above|was the direct cause of", between)):
-        return akin and between.count("Traceback (most recent") <= links
-    same_message = gap < 200 and not re.search(r"\n|Error\b|\d\d:\d\d:\d\d", between)
-    return akin and same_message and earlier.symptom is not later.symptom
+        return (akin or families == {"shape", "restore"}) and between.count("Traceback (most recent") <= links
+    if not akin or gap > 200 or re.search(r"Error\b|\d\d:\d\d:\d\d|\.cc:\d", between):
+        return False
+    if families == {"shape"} and between.count("\n") <= 1 and earlier.symptom is not later.symptom:
+        return True
+    return "\n" not in between and (earlier.symptom is not later.symptom or not later.seen.fields)
 
 
 def _finding(reading: _Reading) -> Finding:

@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from tfdebugkit.rules import phrases
 from tfdebugkit.rules.symptom import Seen, Symptom
 
 PIECE = 2000
 REACH = 1500  # how far a match may stretch beyond the piece that holds its anchor
-MOST_PIECES = 60  # for one wording, from each end of the text
+MOST_PIECES = 25  # for one wording, from each end of the text
 _STRING_IN_CODE = re.compile(
-    r"(?:raise [\w.]+\(\s*(?:\d+ )?|^(?:-+> ?)?\d+ [^'\"\n]{0,60}?[ (=]?)f?['\"](?!\w+['\"] )[^\n]*\Z|^\d+ +#[^\n]*\Z",
+    r"(?:raise [\w.]+\(\s*(?:\d+ )?|^(?:-+> ?)?\d+ [^'\"\n]{0,60}?[ (=]?)f?['\"](?!\w+['\"] )[^\n]*\Z"
+    r"|^\d+ +#[^\n]*\Z",
     re.MULTILINE,
 )
 _BLANK_IN_CODE = re.compile(r"%[sdr]\b|\{[\w.]*\}(?!\})")
@@ -45,18 +46,17 @@ class Haystack:
 
     def _candidates(self, wording: str) -> list[int]:
         longest, *others = phrases.anchors(wording)
-        pieces = [
-            piece
-            for piece in self._pieces_with(longest)
-            if all(
-                self._letters.find(run, max(0, self._starts[piece] - REACH), self._starts[piece + 1] + REACH) >= 0
-                for run in others
-            )
-        ]
-        if len(pieces) <= 2 * MOST_PIECES:
-            return pieces
+
+        def holds_the_others(piece: int) -> bool:
+            start, end = max(0, self._starts[piece] - REACH), self._starts[piece + 1] + REACH
+            return all(self._letters.find(run, start, end) >= 0 for run in others)
+
+        pieces = self._pieces_with(longest)
+        first = list(islice(filter(holds_the_others, pieces), 2 * MOST_PIECES + 1))
+        if len(first) <= 2 * MOST_PIECES:
+            return first
         self.left_unread = True
-        return pieces[:MOST_PIECES] + pieces[-MOST_PIECES:]
+        return first[:MOST_PIECES] + sorted(islice(filter(holds_the_others, reversed(pieces)), MOST_PIECES))
 
     def _pieces_with(self, anchor: bytes) -> list[int]:
         if anchor not in self._pieces:
@@ -71,6 +71,8 @@ class Haystack:
         """Tracebacks quote TensorFlow's source, with the messages of errors that were never raised."""
         if any(_BLANK_IN_CODE.search(value) for value in match.groupdict("").values()):
             return True
+        if re.match(r"\w*Error: ", match[0]):
+            return False
         lead = self.text[max(0, match.start() - 200) : match.start()]
         lead = re.split(r"(?:Error|Exception)(?: \(see above for traceback\))?: ", lead)[-1]
         return bool(_STRING_IN_CODE.search(lead))

@@ -9,16 +9,19 @@ _HEADER = re.compile(
 )
 _CHAINED = re.compile(r"(?:another exception occurred|the following exception):?\s*(?:\w+\s*)?$")
 _FRAME = re.compile(
-    r'File ["“](?P<file>[^"”\n]{1,300})["”], line (?P<line>\d+)(?:, in \S+\n(?!File |\S+Error|Node:)(?P<code>.+))?'
+    r'File ["“](?P<file>[^"”\n]{1,300})["”], line (?P<line>\d+)(?:, in \S+\n(?!File |\S+Error'
+    r"|Node:)(?P<code>.+))?"
     # IPython names the place, and then marks one of the lines that it quotes.
-    r"|^(?:File |Input )?\[?(?P<cell>Cell In ?\[\d+\]|In \[\d+\]|<ipython-input-[\w-]+>|\S[^\n]{0,300}?\.py)[^\n]*\n"
+    r"|^(?:File |Input )?\[?(?P<cell>Cell In ?\[\d+\]|In \[\d+\]|<ipython-input-[\w-]+>"
+    r"|\S[^\n]{0,300}?\.py)[^\n]*\n"
     r"(?:\d+(?: [^\n]*)?\n|\(\.\.\.\)[^\n]*\n){0,12}-+> ?(?P<marked>\d+) (?P<quoted>.+)",
     re.MULTILINE,
 )
 _DEFINED_AT = re.compile(r"\(defined at (?P<file>[^\n()]{1,300}?):(?P<line>\d+)\)")
 _LIBRARY = re.compile(
     r"(site|dist)-packages|[\\/]lib[\\/](python|runpy|threading|asyncio|contextlib)|<frozen|<string>"
-    r"|__autograph_generated|(tensorflow(_core)?|keras)[\\/](python|src|engine)|tfdebugkit[\\/](notebook|engine)",
+    r"|__autograph_generated|(tensorflow(_core)?|keras)[\\/](python|src|engine)"
+    r"|tfdebugkit[\\/](notebook|engine)",
     re.IGNORECASE,
 )
 _CELL = re.compile(r"ipykernel_\d+|ipython-input|In ?\[\d+\]")

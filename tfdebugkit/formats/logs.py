@@ -68,7 +68,14 @@ def plain_text(text: str) -> str:
     text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = _ESCAPED_BREAK.sub("\n", text)
-    for mark, plain in [('\\"', '"'), ("\\'", "'"), ("\xa0", " "), ("\u200b", ""), ("\ufeff", ""), ("**", "")]:
+    for mark, plain in [
+        ('\\"', '"'),
+        ("\\'", "'"),
+        ("\xa0", " "),
+        ("\u200b", ""),
+        ("\ufeff", ""),
+        ("**", ""),
+    ]:
         text = text.replace(mark, plain)
     lines = (line.lstrip(" \t>").rstrip() for line in _unwrapped(text).split("\n"))
     return re.sub(r"[ \t][ \t][ \t]+", " ", "\n".join(filter(None, lines)))

@@ -22,14 +22,19 @@ _SPACE = rf"[\s{QUOTES}：，]{{0,8}}"
 _NAME = r"[\w./:>@+-]{0,300}\w"
 # Where a path that ends a wording stops, though the line may go on.
 _PATH_END = (
-    rf"(?=$|\n|[{QUOTES}](?!\w)|[，。；]|[;:,](?:\s|$)|(?<![./\\])\.(?:\s|$)|\s*\[\[|\s\[Op:|\s\d{{4}}-\d\d-\d\d \d"
+    rf"(?=$|\n|[{QUOTES}](?!\w)|[，。；]|[;:,](?:\s|$)|(?<![./\\])\.(?:[\s{QUOTES}，]|$)|\s*\[\[|\s\[Op:"
+    rf"|\s\d{{4}}-\d\d-\d\d \d"
     r"|\s(?:[IWEF] tensorflow|You may be|Please |Traceback|During handling|Process finished|Did you"
     r"|Caused by|with exception|[\w.]{1,80}Error\b|at org\.))"
 )
-_WORDS_AFTER_PATH = re.compile(r"(\.(?:ckpt|h5|hdf5|keras|pb|meta|index)(?a:[\w.-]*))(?:\s|[^\0-\x7f])[^\\/]*$")
+_WORDS_AFTER_PATH = re.compile(
+    r"(\.(?:ckpt|h5|hdf5|keras|pb|meta|index)(?a:[\w.-]*))(?:\s|[^\0-\x7f])[^\\/]*$"
+)
 FIELDS = {
     **dict.fromkeys(["variable", "node", "layer", "device", "name"], rf"(?a:{_NAME}(?:\n{_NAME})??)"),
-    **dict.fromkeys(["op", "attr", "dtype", "other_dtype", "word"], r"(?a:\w[\w>]{0,80}(?:\n[\w>]{1,80})??\b)"),
+    **dict.fromkeys(
+        ["op", "attr", "dtype", "other_dtype", "word"], r"(?a:\w[\w>]{0,80}(?:\n[\w>]{1,80})??\b)"
+    ),
     **dict.fromkeys(["have", "need", "number"], r"-?\d{1,19}(?:\n\d{1,9})??(?!\d)"),
     **dict.fromkeys(["given", "expected"], SHAPE),
     "path": r"(?!\[\[)[^\n]{1,500}?(?:\n[^\n]{1,200}?)??",
@@ -69,7 +74,9 @@ def pattern(wording: str) -> re.Pattern[str]:
         elif token[0] == "{" and len(token) > 1:
             name = token[1:-1]
             end = _PATH_END if name == "path" and following in (">", "|") else ""
-            parts.append(rf"{_SPACE}(?:[ub]['\"])?(?![\s{QUOTES}])(?P<{name}__{index}>{FIELDS[name]}){end}")
+            parts.append(
+                rf"{_SPACE}(?:[ub][{QUOTES}])?(?![\s{QUOTES}])(?P<{name}__{index}>{FIELDS[name]}){end}"
+            )
         elif token.isalnum():
             parts.append(_SPACE + r"\n?".join(token))
         elif token not in QUOTES:

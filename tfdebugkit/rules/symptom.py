@@ -12,7 +12,13 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.wording import command
 
 BEFORE, AFTER = 8000, 3000
-_UNNAMED = {"path": "the file", "variable": "a variable", "node": "a node", "op": "the op", "layer": "a layer"}
+_UNNAMED = {
+    "path": "the file",
+    "variable": "a variable",
+    "node": "a node",
+    "op": "the op",
+    "layer": "a layer",
+}
 _DTYPES = {"float": "float32", "double": "float64", "half": "float16"}
 
 
@@ -42,13 +48,17 @@ class Seen:
     def after(self) -> str:
         """The match and what follows, up to the next error."""
         rest = self.text[self.end : self.end + AFTER]
-        return self.text[self.start : self.end] + re.split(r"Traceback \(most|\wError[: ]", rest, maxsplit=1)[0]
+        return (
+            self.text[self.start : self.end] + re.split(r"Traceback \(most|\wError[: ]", rest, maxsplit=1)[0]
+        )
 
     @cached_property
     def sentence(self) -> str:
         """The match and the rest of its line, without TensorFlow's description of the node."""
         size = self.end - self.start
-        rest = re.split(r"\n(?![\d,\])]{1,6}[\s,\])]|\[\d)|\[\[|\[Op:", self.after[size : size + 900], maxsplit=1)[0]
+        rest = re.split(
+            r"\n(?![\d,\])]{1,6}[\s,\])]|\[\d)|\[\[|\[Op:", self.after[size : size + 900], maxsplit=1
+        )[0]
         text = re.sub(r"= \w+\[[A-Za-z_].*?\]\(", "(", self.after[:size] + rest)
         return text.replace("\n", " ")
 
@@ -81,8 +91,11 @@ class Seen:
         self, headline: str, *evidence: str, help: str, severity: Severity = "error", **facts: Any
     ) -> Problem:
         """The fields of the match become facts. Empty lines of evidence and empty facts are left out."""
-        known: dict[str, Any] = {key: self[key] for key in ("op", "attr", "path", "variable", "device", "layer")}
+        known: dict[str, Any] = {
+            key: self[key] for key in ("op", "attr", "path", "variable", "device", "layer")
+        }
         known |= {"dtype": dtype_name(self["dtype"]), "nodes": [self.node] if self.node else []} | facts
+        known["shapes"] = [list(shape) for shape in known.get("shapes", [])]
         known = {key: value for key, value in known.items() if value}
         return Problem(severity, headline, list(filter(None, evidence)), help, known.get("path"), known)
 
@@ -94,14 +107,14 @@ Reader = Callable[[Seen], Problem | None]
 class Symptom:
     """Wordings (see phrases.py), the fullest first, and a reader that says what they mean or returns None.
 
-    Where symptoms match the same words, a "specific" one beats a "plain" one. An "aftermath" only wraps or
-    follows a cause, and is reported when no cause is found. `needs` is a regular expression that must match
-    nearby. A `shared` wording is also printed for files and programs that have nothing to do with TensorFlow.
+    Where symptoms match the same words, the earlier `rank` wins. An "aftermath" only wraps or follows a
+    cause, and is reported when no cause is found. `needs` is a regular expression that must match nearby.
+    A `shared` wording is also printed by programs that have nothing to do with TensorFlow.
     """
 
     read: Reader
     wordings: Sequence[str]
-    rank: Literal["specific", "plain", "aftermath"] = "plain"
+    rank: Literal["specific", "plain", "vague", "aftermath"] = "plain"
     needs: str = ""
     shared: bool = False
 

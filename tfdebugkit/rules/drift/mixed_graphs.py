@@ -12,12 +12,18 @@ SYMPTOMS = [
         answer(
             "a tensor of one graph is used in another",
             *causes(
-                "the graph was reset or cleared after part of the model was built, as when a cell is run again",
+                "the graph was reset or cleared after part of the model was built, "
+                "as when a cell is run again",
                 "the model was loaded in one thread and is used in another, as in a web server",
             ),
-            help="build, load and run the model inside one `with graph.as_default():`, or restart and run in order",
+            help="build, load and run the model inside one `with graph.as_default():`, "
+            "or restart and run in order",
         ),
-        ["must be from the same graph as", "is not an element of this graph", "is not from the passed-in graph"],
+        [
+            "must be from the same graph as",
+            "is not an element of this graph",
+            "is not from the passed-in graph",
+        ],
     ),
     Symptom(
         answer(
@@ -34,8 +40,12 @@ SYMPTOMS = [
         answer(
             "the model's outputs depend on an input that it was not given",
             "a layer was called on a tensor of another model, or a variable was reused for the Input",
-            help="pass that tensor in inputs=, as in Model(base.input, output), or call the base model on yours",
+            help="pass that tensor in inputs=, as in Model(base.input, output), "
+            "or call the base model on yours",
         ),
-        ["Graph disconnected: cannot obtain value for tensor", "Output with path ... is not connected to inputs"],
+        [
+            "Graph disconnected: cannot obtain value for tensor",
+            "Output with path ... is not connected to inputs",
+        ],
     ),
 ]

@@ -17,9 +17,11 @@ def _explain(seen: Seen) -> Problem | None:
         return None
     is_switch = re.search(r"learning_phase|training|phase_train|keep_prob|dropout", name)
     return seen.problem(
-        f"the run needs the placeholder {name}, and nothing was fed to it",
+        f"nothing was fed to {name or 'a placeholder'}, which the run needs",
         *causes(
-            "it switches training on: for inference feed False, or 1.0 for a keep probability" if is_switch else "",
+            "it switches training on: for inference feed False, or 1.0 for a keep probability"
+            if is_switch
+            else "",
             "feed_dict lacks it, or the call has no feed_dict",
             "the graph holds two copies of the model, and the other copy's placeholder was fed",
             "merge_all() gathered summaries of an earlier build, which need its placeholders",
@@ -29,4 +31,12 @@ def _explain(seen: Seen) -> Problem | None:
     )
 
 
-SYMPTOMS = [Symptom(_explain, ["You must feed a value for placeholder tensor {node} <with dtype {dtype}|>"])]
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "You must feed a value for placeholder tensor <{node}|> <with dtype {dtype}|>",
+            "has negative dimensions [[Node: {node} = Placeholder",
+        ],
+    )
+]

@@ -16,7 +16,8 @@ def _explain(seen: Seen) -> Problem:
     return seen.problem(
         f"the graph has nothing called {name}",
         *causes(
-            "the model's nodes have other names than the code assumes; a Python variable's name is not a node's",
+            "the model's nodes have other names than the code assumes; "
+            "a Python variable's name is not a node's",
             'the graph was imported with name="", so its nodes lack the prefix import/'
             if name.startswith("import/")
             else "import_graph_def put import/ before each name, or a scope or a second build changed it",
@@ -40,7 +41,7 @@ SYMPTOMS = [
             "Attempted to map inputs that were not found in graph_def: [{node}",
             "Tensor {node}, specified in either feed_devices or fetch_devices was not found",
             "FetchOutputs node {node}: not found",
-"FeedInputs: unable to find feed output {node}",
+            "FeedInputs: unable to find feed output {node}",
             "No Operation named [{node}] in the Graph",
             "Node {node} does not exist in model",
             "Invalid tensors {node} were found",
@@ -68,7 +69,8 @@ SYMPTOMS = [
         answer(
             "the model has no layer called {layer}",
             "Keras numbers layers as it makes them, so a second build in one session shifts the names",
-            help="see model.summary(); name your layers, or call keras.backend.clear_session() before building",
+            help="see model.summary(); name your layers, "
+            "or call keras.backend.clear_session() before building",
         ),
         ["No such layer: {layer}"],
     ),

@@ -23,7 +23,8 @@ def _explain_tags(seen: Seen) -> Problem:
     return seen.problem(
         "the SavedModel has no graph with the tags that were asked for",
         *([f"it has {available}"] if available else causes("it was exported with other tags", renamed)),
-        help=f"pass exactly the tags that it was saved with; to list them, run: {command_for('inspect', seen)}",
+        help="pass exactly the tags that it was saved with; to list them, run: "
+        f"{command_for('inspect', seen)}",
     )
 
 

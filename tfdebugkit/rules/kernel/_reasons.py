@@ -24,15 +24,22 @@ def no_kernel(seen: Seen) -> Problem:
     op, text = seen.op, seen.after.replace("\n", " ")
     asked = dict(reversed(re.findall(r"(\w+)=(DT_[A-Z\d_]+)", text)))
     kernels = [
-        (device, {attr: re.findall(r"DT_\w+", types) for attr, types in re.findall(r"(\w+) in \[(.*?)\]", limits)})
+        (
+            device,
+            {attr: re.findall(r"DT_\w+", types) for attr, types in re.findall(r"(\w+) in \[(.*?)\]", limits)},
+        )
         for device, limits in _KERNEL.findall(text)
         if not device.startswith(("XLA", "TPU", "job"))
     ]
     device = seen["device"] or "CPU"
     here = [limits for name, limits in kernels if name in (device, "DEFAULT")]
+    if not here and re.search(r"Registered devices: ?\[[^\]]*\bGPU", text):
+        device, here = "GPU", [limits for name, limits in kernels if name == "GPU"]
     for prefix, advice in _GPU_ONLY.items():
-        if op.startswith(prefix):
-            return seen.problem(f"{op} runs only on an NVIDIA GPU, and this TensorFlow has no use of one", help=advice, op=op)
+        if op.startswith(prefix) and not here:
+            return seen.problem(
+                f"{op} runs only on an NVIDIA GPU, and this TensorFlow cannot use one", help=advice, op=op
+            )
     if device.startswith(("XLA", "TPU")):
         return seen.problem(
             f"XLA cannot compile {op} for {device}",
@@ -41,7 +48,7 @@ def no_kernel(seen: Seen) -> Problem:
     if kernels and not here:
         others = " and ".join(sorted({name for name, _ in kernels}))
         return seen.problem(
-            f"{op} has kernels only for {others}, and had to run on the {device}",
+            f"the kernels listed for {op} are all for the {others}, and it had to run on the {device}",
             help="run it where tf.config.list_physical_devices() shows such a device, or replace the op",
             op=op,
         )
@@ -62,7 +69,9 @@ def no_kernel(seen: Seen) -> Problem:
         types = snapshot.kernel_types(op, attr, device)
         where = f"on TensorFlow {snapshot.version}, {where}"
     elif not types:
-        seen.skipped.append(Skipped("kernel types", "the text does not list them, and TensorFlow was not started"))
+        seen.skipped.append(
+            Skipped("kernel types", "the text does not list them, and TensorFlow was not started")
+        )
     return _wrong_type(seen, op, dtype_name(asked.get(attr, "")), device, types, where)
 
 
@@ -82,7 +91,9 @@ def _wrong_type(seen: Seen, op: str, dtype: str, device: str, types: list[str], 
         return seen.problem(
             f"no {device} kernel of {op} took this node, though there is one for {dtype}",
             listed,
-            *causes("the failing TensorFlow is older or smaller", "another attribute of the node rules it out"),
+            *causes(
+                "the failing TensorFlow is older or smaller", "another attribute of the node rules it out"
+            ),
             help=f"run: {command_for('check', seen)}",
             op=op,
             dtype=dtype,
@@ -107,6 +118,7 @@ def type_not_allowed(seen: Seen) -> Problem:
     return seen.problem(
         f"{op or 'the op'} does not accept {dtype_name(seen['dtype'])}",
         f"it takes {', '.join(map(dtype_name, allowed))}" if allowed else "",
-        help="cast the input with tf.cast; if the graph was saved with this type, load it on a newer TensorFlow",
+        help="cast the input with tf.cast; if the graph was saved with this type, "
+        "load it on a newer TensorFlow",
         op=op,
     )

@@ -21,13 +21,14 @@ def unregistered(seen: Seen) -> Problem | None:
     if known:
         return seen.problem(
             f"{op} came from {known.source}, and the program that loads the model lacks it",
-            "a model names its ops and does not carry their code, which a Python import or a library registers",
+            "a model names its ops and does not carry their code, "
+            "which a Python import or a library registers",
             "C++, Java and Serving import nothing: load or link the op's library there" if native else "",
             aside,
             help=f"{known.advice}; {_LIST_ALL}",
             source=known.source,
         )
-    if core_since(op) == "0.12":
+    if core_since(op) == "0.12" and not home and "not registered" in seen.sentence:
         return seen.problem(
             f"{op} is part of every TensorFlow, so this program was built without its ops",
             "ops register themselves at start-up, and a linker drops them from a static library as unused",
@@ -35,13 +36,22 @@ def unregistered(seen: Seen) -> Problem | None:
             help="link TensorFlow with --whole-archive (-force_load on macOS, /WHOLEARCHIVE on Windows); "
             "on mobile, build with this op included",
         )
+    if home:
+        return seen.problem(
+            f"{op} came from {home}, and is built in only from about TensorFlow {core_since(op)}",
+            "tf.contrib registers an op only when its module is imported, which C++, "
+            "Java and Serving never do",
+            help=f"upgrade TensorFlow, or `import {home.replace('tf', 'tensorflow', 1)}` before "
+            "loading the model",
+            source=home,
+        )
     if is_core_op(op):
         return seen.problem(
             f"{op} needs a newer TensorFlow than the one that loads the model",
             f"it is built into TensorFlow {core_since(op)} and later, and perhaps a few releases before",
-            f"before that it lived in {home}, and had to be imported first" if home else "",
             aside,
-            help="upgrade the loading side to the version that wrote the model, or export with the older version",
+            help="upgrade the loading side to the version that wrote the model, "
+            "or export with the older version",
         )
     return seen.problem(
         f"{op} is not a TensorFlow op that we know, and nothing has registered it",
@@ -50,17 +60,24 @@ def unregistered(seen: Seen) -> Problem | None:
             "it is the name of a graph function, which freezing or pruning dropped from the graph's library",
             "it belongs to a TensorFlow newer than 2.22, or to a vendor's build",
         ),
-        help="call tf.load_op_library on its library, or import the package that has it, before loading the model",
+        help="call tf.load_op_library on its library, or import the package that has it, "
+        "before loading the model",
     )
 
 
 def key_error(seen: Seen) -> Problem | None:
     """Old importers look an op up in a plain dict. Any other dict raises the same error."""
     op = seen["op"]
+    if not op[0].isupper() or re.match("[/:]", seen.text[seen.end : seen.end + 1]):
+        return None
     if re.search(r"op_dict\[|_op_def_cache\[|_RemoveDefaultAttrs", seen.before[-400:]):
         return unregistered(seen)
-    distinctive = len(re.findall(r"[A-Z][a-z]|[a-z]V\d$", op)) > 1 and len(op) > 7
+    if re.search("import_(meta_graph|graph_def)", seen.before[-100:] + seen.sentence):
+        return unregistered(seen)
+    distinctive = len(re.findall(r"[A-Z][a-z]|V\d$|[A-Z]{3}", op)) > 1
     if not (distinctive and (origin(op) or is_core_op(op) and core_since(op) != "0.12")):
         return None
-    in_other_code = seen.before.startswith("Traceback") and not seen.near("import_(meta_graph|graph_def)|tensorflow")
+    in_other_code = seen.before.startswith("Traceback") and not seen.near(
+        "import_(meta_graph|graph_def)|tensorflow"
+    )
     return None if in_other_code else unregistered(seen)

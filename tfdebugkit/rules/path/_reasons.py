@@ -22,7 +22,8 @@ def no_checkpoint(seen: Seen) -> Problem:
             f"the SavedModel has lost its weights: nothing is at {path}",
             "saved_model.pb holds only the graph, and needs the folder variables/ beside it",
             "the advice about experimental_io_device applies only to TPUs and clusters",
-            help="copy the whole SavedModel folder, with variables.index and variables.data-* under those names",
+            help="copy the whole SavedModel folder, with variables.index and variables.data-* under "
+            "those names",
         )
     return seen.problem(
         f"there is no checkpoint at {path or 'the path given to restore'}",
@@ -39,7 +40,7 @@ def _checkpoint_causes(seen: Seen) -> list[str]:
     clues = {
         "the path is None, turned into text: latest_checkpoint found nothing": name == "None",
         "the Saver's own ops were run directly, so it used its placeholder file name, model": path == "model",
-        "a backslash in a Python string became a control character: write r\"...\" or use /": (
+        'a backslash in a Python string became a control character: write r"..." or use /': (
             _DRIVE.match(path + "/") or "\\" in path or path[1:2] == ":"
         )
         and re.search(r"[\x00-\x1f]", path),
@@ -48,9 +49,8 @@ def _checkpoint_causes(seen: Seen) -> list[str]:
             r"\.(index|meta|data(-\d+-of-\d+)?)$", name
         ),
         "the path names a folder: pass tf.train.latest_checkpoint(folder)": path and not name,
-        "the path comes from a state file `checkpoint` that was written elsewhere, and still names that place": (
-            absolute and (no_folder or re.search(r"-\d+$", name))
-        ),
+        "the path comes from a state file `checkpoint` that was written elsewhere, "
+        "and still names that place": (absolute and (no_folder or re.search(r"-\d+$", name))),
         "the folder itself does not exist": no_folder,
         "the step is left out: a save with global_step is called model.ckpt-1000, not model.ckpt": (
             name and not no_folder and not re.search(r"-\d+$", name)
@@ -64,11 +64,13 @@ def _checkpoint_causes(seen: Seen) -> list[str]:
 
 
 def no_saved_model(seen: Seen) -> Problem:
-    path = seen["path"].rstrip("/\\") or seen["path"]
+    path = seen.fields["path"] = seen["path"].rstrip("/\\") or seen["path"]
     headline = f"there is no SavedModel at {path or 'the path given'}"
     help = _CHECK + command_for("check", seen)
     if "tfhub_modules" in path:
-        evidence = ["this is TensorFlow Hub's cache: a download was cut short, or a clean-up emptied the folder"]
+        evidence = [
+            "this is TensorFlow Hub's cache: a download was cut short, or a clean-up emptied the folder"
+        ]
         help = "delete that folder, and Hub downloads the model again; TFHUB_CACHE_DIR moves the cache"
     elif re.search(r"\.(h5|hdf5|keras)$", path):
         headline = f"Keras found no model file at {path}"
@@ -76,27 +78,34 @@ def no_saved_model(seen: Seen) -> Problem:
             "Keras looks for a SavedModel whenever a path is not an HDF5 file, hence the wording",
             *causes(
                 "the file is not there: the path is wrong, or the program runs in another folder",
-                "the file is not HDF5: a cut download, a Git LFS pointer, or a .keras file under an old Keras",
+                "the file is not HDF5: a cut download, a Git LFS pointer, "
+                "or a .keras file under an old Keras",
                 "h5py is not installed",
             ),
         ]
     elif path.endswith(".pb"):
-        evidence = ["this loader takes a folder; a lone .pb file is usually a frozen graph, for tf.import_graph_def"]
+        evidence = [
+            "this loader takes a folder; a lone .pb file is usually a frozen graph, for tf.import_graph_def"
+        ]
     else:
         evidence = causes(
             "the path is a level too high or too low: it must be the folder that holds saved_model.pb",
             "the folder does not exist, or the program runs in another one",
             "the folder holds a checkpoint, weights or a frozen graph, which need other loaders",
         )
-    return seen.problem(headline, *evidence, help=help, path=path)
+    return seen.problem(headline, *evidence, help=help)
 
 
 def names_a_model(seen: Seen) -> bool:
     """A missing image or configuration file is reported in the same words, and is not ours."""
     path = seen["path"]
-    if re.search(r"\.(meta|pb|keras|tflite|ckpt(-\d+)?)$|(model|weights)[\w.-]*\.h(df)?5$", path):
+    if re.search(r"\.(meta|pb|keras|tflite)$|(model|weights)[\w.-]*\.h(df)?5$", path):
         return True
-    restoring = r"in (restore|checkpoint_exists\w*|latest_checkpoint|load_weights|import_meta_graph|load_model)\b"
+    if "Errno" not in seen.sentence and re.search(r"(checkpoints?|ckpt|saved_?models?)([\\/-][^.]*)?$", path):
+        return True
+    restoring = (
+        r"in (restore|checkpoint_exists\w*|latest_checkpoint|load_weights|import_meta_graph|load_model)\b"
+    )
     return bool(re.search(restoring + "|get_matching_files.*checkpoint", seen.before[-2500:])) and (
         not re.search(r"\.(data-|index$)", path)
     )

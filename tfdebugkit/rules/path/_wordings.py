@@ -10,7 +10,7 @@ NO_CHECKPOINT = [
     "Checkpoint not found at {path}",
 ]
 NO_SAVED_MODEL = [
-    "SavedModel file does not exist at: <{path}{ saved_model.pb|{path}>",
+    "SavedModel file does not exist at: <{path}{ saved_model.pbtxt|{path}>",
     "Could not find SavedModel .pb or .pbtxt at supplied export directory path: {path}",
     "SavedModel not found in export directory: {path}",
     "specified file path does not appear to contain a ... SavedModel bundle ... Specified file path: {path}",

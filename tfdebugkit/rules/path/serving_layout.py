@@ -28,7 +28,8 @@ SYMPTOMS = [
     Symptom(
         answer(
             "TensorFlow Serving's base path {path} does not exist",
-            "in Docker this is a path inside the container: the mount's target and MODEL_NAME must agree with it",
+            "in Docker this is a path inside the container: "
+            "the mount's target and MODEL_NAME must agree with it",
             help="give --model_base_path an absolute path, to the folder that holds the version folders",
         ),
         [

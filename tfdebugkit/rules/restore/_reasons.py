@@ -7,20 +7,27 @@ from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name, shap
 from tfdebugkit.rules.wording import shape_text, some
 
 OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
-_RESTORING = r"load_weights|set_weights|load_model|in restore\b|\.restore\(|set_value|_assign_|\.assign\(|Restoring from"
+_RESTORING = (
+    r"load_weights|set_weights|load_model|in restore\b|\.restore\(|set_value|_assign_"
+    r"|\.assign\(|Restoring from"
+)
 # Tried in order against the name of a variable that the checkpoint lacks.
 _NAME_CLUES = {
     r"_power_\d+$|/(Adam|RMSProp)_([2-9]|\d\d+)$|/(Momentum|Adagrad)_\d+$": (
         "the optimizer was built several times in one graph: restart, or call tf.reset_default_graph() first"
     ),
-    r"_power$|/(Adam|RMSProp|Momentum|Adagrad|Adadelta|adam_[mv])(_1)?$|OPTIMIZER_SLOT|^optimizer/|global_step$": (
+    r"_power$|/(Adam|RMSProp|Momentum|Adagrad|Adadelta|adam_[mv])(_1)?$|OPTIMIZER_SLOT|^optimizer/"
+    r"|global_step$": (
         "this is training state, which the checkpoint was saved without: leave it out of the Saver's var_list"
     ),
-    r"ExponentialMovingAverage$": "the checkpoint was saved without moving averages: restore the plain variables",
+    r"ExponentialMovingAverage$": "the checkpoint was saved without moving averages: "
+    "restore the plain variables",
     r"(lstm|gru|rnn)_?cell.*/(kernel|bias|weights|biases|Matrix|Bias)$": (
-        "TensorFlow renamed the variables of RNN cells in 1.0 and again in 1.2 (weights, biases to kernel, bias)"
+        "TensorFlow renamed the variables of RNN cells in 1.0 and again in 1.2 (weights, "
+        "biases to kernel, bias)"
     ),
-    r"moving_(mean|variance)$": "the Saver was given only trainable variables, which leaves these statistics out",
+    r"moving_(mean|variance)$": "the Saver was given only trainable variables, "
+    "which leaves these statistics out",
     r"^[^/]+_\d+(/|$)": (
         "the model was built twice in one graph, so its names gained a number: "
         "restart, or call tf.reset_default_graph() first"
@@ -28,12 +35,34 @@ _NAME_CLUES = {
 }
 
 
+def _went_on(seen: Seen) -> bool:
+    """The Object Detection API and slim only log the variables that they leave out."""
+    return seen.text.startswith("Variable", seen.start)
+
+
+def unnamed_cause(seen: Seen) -> Problem | None:
+    if seen.near("OOM when|ResourceExhausted|cuda_|cudnn_"):
+        return None
+    return seen.problem(
+        "a restore failed, and this part of the text does not give the cause",
+        f"{OBJECT_GRAPH} is no variable of yours: a Saver looks for it after a restore has failed"
+        if OBJECT_GRAPH in seen.after
+        else "",
+        "the cause is usually a variable that the checkpoint lacks, named after `Original error:`",
+        help="explain the whole traceback, or list the checkpoint's variables: "
+        f"{command_for('inspect', seen)}",
+    )
+
+
 def missing_key(seen: Seen) -> Problem | None:
-    names = list(dict.fromkeys(other["variable"] for other in seen.fellows if other["variable"] != OBJECT_GRAPH))
     if seen["variable"] == OBJECT_GRAPH:
         return None
+    alike = (other["variable"] for other in seen.fellows if _went_on(other) == _went_on(seen))
+    names = [name for name in dict.fromkeys(alike) if name != OBJECT_GRAPH]
     first = names[0]
-    clue = next((clue for pattern, clue in _NAME_CLUES.items() if re.search(pattern, first, re.IGNORECASE)), "")
+    clue = next(
+        (clue for pattern, clue in _NAME_CLUES.items() if re.search(pattern, first, re.IGNORECASE)), ""
+    )
     return seen.problem(
         f"the checkpoint has no variable called {some(names, 3)}",
         *causes(
@@ -42,6 +71,7 @@ def missing_key(seen: Seen) -> Problem | None:
             "the folder holds a checkpoint of another model or an earlier run",
         ),
         help=f"compare with the names that it does hold: {command_for('inspect', seen)}",
+        severity="warning" if _went_on(seen) else "error",
         variable=first,
         variables=names,
     )
@@ -56,7 +86,18 @@ def other_shape(seen: Seen) -> Problem:
         or seen.following(r"(?:Variable path=|KerasVariable [^>]*path=)([\w./-]+)")
     )
     shapes = shapes_in(f"{seen['expected']} {seen['given']}") or shapes_in(seen.sentence)[-2:]
-    headline = f"{variable or seen['layer'] or 'a variable'} has another shape in the model than in the saved weights"
+    headline = (
+        f"{variable or seen['layer'] or 'a variable'} has another shape in the model than in "
+        "the saved weights"
+    )
+    if "assign" in seen.sentence and 'File "' in seen.before and not seen.near("load_|restore|set_weights"):
+        return seen.problem(
+            f"{variable or 'a variable'} was assigned a value of another shape",
+            f"shapes: {some(map(shape_text, shapes))}",
+            help="assign a value of the variable's shape, or create it with shape=tf.TensorShape(None)",
+            variable=variable,
+            shapes=shapes,
+        )
     evidence = []
     if len(shapes) == 2:
         model, saved = shapes
@@ -89,12 +130,21 @@ def two_shapes(seen: Seen) -> Problem | None:
 
 def _shape_clue(model: tuple[int | None, ...], saved: tuple[int | None, ...]) -> str:
     if len(model) != len(saved):
-        return "the ranks differ, so these are different layers: the order or the names of the variables have shifted"
+        return (
+            "the ranks differ, so these are different layers: "
+            "the order or the names of the variables have shifted"
+        )
     if model != saved and sorted(map(str, model)) == sorted(map(str, saved)):
-        return "the sizes are the same in another order: the weights use the other data format, or are transposed"
+        return (
+            "the sizes are the same in another order: the weights use the other data format, "
+            "or are transposed"
+        )
     differing = [axis - len(model) for axis in range(len(model)) if model[axis] != saved[axis]]
     if differing == [-1]:
-        return f"only the layer's outputs differ, {model[-1]} against {saved[-1]}: usually the number of classes"
+        return (
+            f"only the layer's outputs differ, {model[-1]} against {saved[-1]}: "
+            "the number of classes, or the layer's width"
+        )
     if differing == [-2]:
         return (
             f"only the layer's inputs differ, {model[-2]} against {saved[-2]}: "
@@ -109,5 +159,6 @@ def other_type(seen: Seen) -> Problem:
     return seen.problem(
         f"{seen['variable'] or 'a variable'} has another type in the model than in the checkpoint",
         f"in the model {model}, saved {saved}" if model else sizes,
-        help=f"create it with the saved type, and cast afterwards; to see the types, run: {command_for('inspect', seen)}",
+        help="create it with the saved type, and cast afterwards; to see the types, run: "
+        f"{command_for('inspect', seen)}",
     )

@@ -18,10 +18,12 @@ _SAME_MODEL = "build the model exactly as it was saved, or load the whole model 
 def _explain_layer_count(seen: Seen) -> Problem:
     saved, built = seen["have"], seen["need"]
     return seen.problem(
-        f"the weights file has {saved} layers with weights, and the model has {built}",
+        f"the model has {built} layers with weights, and the file has {saved}",
         *causes(
             "the model has not been built: call it once first" if built == "0" else "",
-            "the file is in the .weights.h5 layout of a newer Keras, or holds no weights" if saved == "0" else "",
+            "the file is in the .weights.h5 layout of a newer Keras, or holds no weights"
+            if saved == "0"
+            else "",
             "one side is wrapped in another model, as multi_gpu_model does" if "1" in (saved, built) else "",
             "the file belongs to another variant of the model, or include_top differs",
             "layers were added or removed since the save",
@@ -44,7 +46,8 @@ SYMPTOMS = [
         [
             "Shape mismatch in layer ... for weight {variable}. Weight expects shape {expected}. "
             "Received saved weight with shape {given}",
-            "<named {layer}), weight ... Variable {variable} ...|> has shape {expected}, but the saved weight has shape {given}",
+            "<named {layer}), weight ... Variable {variable} ...|> has shape {expected}, "
+            "but the saved weight has shape {given}",
             "Cannot assign <value|> to variable {variable}: Shape mismatch. The variable shape {expected}, "
             "and the assigned value shape {given}",
             "Cannot assign to variable {variable} due to variable shape {expected} and value shape {given}",
@@ -84,10 +87,29 @@ SYMPTOMS = [
     ),
     Symptom(
         answer(
+            "the HDF5 file lacks a part that Keras looks for",
+            *causes(
+                "another version of Keras saved it, or it belongs to another model",
+                "its save was interrupted",
+            ),
+            help=f"{_SAME_MODEL}, with the same version of Keras",
+        ),
+        [
+            "open object (object {name} doesn't exist",
+            "can't locate attribute: <layer_names|nb_layers|weight_names>",
+        ],
+        shared=True,
+    ),
+    Symptom(
+        answer(
             "some of the model's layers could not take their saved weights",
             help=f"{_SAME_MODEL}, with the same version of Keras",
         ),
-        ["objects could not be loaded", "Layer count mismatch when loading weights", "trying to load a weight file"],
+        [
+            "objects could not be loaded",
+            "Layer count mismatch when loading weights",
+            "trying to load a weight file",
+        ],
         rank="aftermath",
     ),
 ]

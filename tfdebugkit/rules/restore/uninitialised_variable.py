@@ -19,7 +19,8 @@ def _explain(seen: Seen) -> Problem:
     return seen.problem(
         f"{name or 'a variable'} has no value in this session",
         *causes(
-            "a Keras 3 model was written with tf.saved_model.save, which can lose its variables: use model.export"
+            "a Keras 3 model was written with tf.saved_model.save, which can lose its variables: "
+            "use model.export"
             if served
             else "",
             "it is the optimizer's, and was created after the initializer or the Saver"
@@ -30,9 +31,12 @@ def _explain(seen: Seen) -> Problem:
             else "",
             "nothing restored or initialised it: importing a graph brings no values",
             "it was given its value in another session, as happens with Keras in a web server's threads",
-            "the object that owned it was deleted: keep what tf.saved_model.load returns" if "delet" in seen.after else "",
+            "the object that owned it was deleted: keep what tf.saved_model.load returns"
+            if "delet" in seen.after
+            else "",
         ),
-        help="restore it in the session that runs the model; run an initializer before the restore, never after",
+        help="restore it in the session that runs the model; run an initializer before the restore, "
+        "never after",
     )
 
 

@@ -6,6 +6,7 @@ from math import isqrt
 
 LARGEST_SIDE = 2048
 BATCHES = (32, 64, 1, 16, 128, 8, 100, 4, 2, 256, 50, 10, 20, 5, 200, 512)
+IMAGE_SIDES = (28, 32, 48, 50, 64, 96, 100, 128, 150, 200, 224, 227, 256, 299, 416, 512)
 _RATIOS = {
     Fraction(3): "colour images where grey ones are expected",
     Fraction(1, 3): "grey images where colour ones are expected",
@@ -33,11 +34,18 @@ def exact_size_clues(have: int, need: int) -> list[str]:
             break
     for side, depth in _squares(need):
         if have % depth == 0 and (other := isqrt(have // depth)) ** 2 * depth == have and other > 1:
-            clues.append(f"{have} = {other} x {other} x {depth} and {need} = {side} x {side} x {depth}: another image size")
+            clues.append(
+                f"{have} = {other} x {other} x {depth} and {need} = {side} x {side} x {depth}: "
+                "another image size"
+            )
             break
     if ratio.denominator == 1 and not clues:
-        clues.append(f"{have} = {ratio} x {need}: the target shape leaves out an axis of {ratio}, perhaps the batch")
-    return clues or [f"{have} and {need} share no telling factor: reshape cannot resize an image or decode a file"]
+        clues.append(
+            f"{have} = {ratio} x {need}: the target shape leaves out an axis of {ratio}, perhaps the batch"
+        )
+    return clues or [
+        f"{have} and {need} share no telling factor: reshape cannot resize an image or decode a file"
+    ]
 
 
 def row_size_clues(have: int, row: int) -> list[str]:
@@ -52,13 +60,24 @@ def row_size_clues(have: int, row: int) -> list[str]:
             each, sums = have // batch, f"{row} = {side} x {side} x {depth}, and {have} = {batch} x "
             other = isqrt(each // depth)
             if other > 1 and other * other * depth == each:
-                clue = f"{sums}{other} x {other} x {depth}: the input size or the pooling gives sides of {other}"
-                other_side.append(((depth not in (1, 3, 32, 64, 128, 256, 512), rank), clue))
+                clue = (
+                    f"{sums}{other} x {other} x {depth}: the input size or the pooling gives sides of {other}"
+                )
+                distance = max(side / other, other / side) + rank / 20 + side / 1000
+                other_side.append((_oddness(side, depth), distance, clue))
             elif each % (side * side) == 0:
                 channels = each // (side * side)
                 clue = f"{sums}{side} x {side} x {channels}: {channels} channels or outputs, not {depth}"
-                other_depth.append(((-side, rank), clue))
-    return [min(clues)[1] for clues in (other_side, other_depth) if clues]
+                other_depth.append((_oddness(side, depth), rank / 20 - side, clue))
+    best = [min(clues) for clues in (other_side, other_depth) if clues]
+    return [clue for oddness, _, clue in best if oddness == min(best)[0]]
+
+
+def _oddness(side: int, depth: int) -> int:
+    """0 for a usual image, 1 for a usual feature map, 2 for anything else."""
+    if depth in (1, 3) and side in IMAGE_SIDES:
+        return 0
+    return 1 if depth in (16, 32, 64, 128, 256, 512, 1024, 2048) else 2
 
 
 def _squares(count: int) -> Iterator[tuple[int, int]]:

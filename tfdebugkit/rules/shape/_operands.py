@@ -34,9 +34,15 @@ def concat(seen: Seen) -> Problem:
     if len(shapes) >= 2 and len(shapes[0]) == len(shapes[1]) >= 3:
         gaps = [abs(a - b) for a, b in zip(shapes[0][1:-1], shapes[1][1:-1], strict=True) if a and b]
         if max(gaps, default=0) == 1:
-            clue = "they are one apart, as when pooling halves an odd size: use sides that are a multiple of 32"
+            clue = (
+                "they are one apart, as when pooling halves an odd size: use sides that are a multiple of 32"
+            )
     return shape_problem(
-        seen, "tensors that are joined must agree on every axis but the one they are joined on", *shown(seen), clue, help=TRACE
+        seen,
+        "tensors that are joined must agree on every axis but the one they are joined on",
+        *shown(seen),
+        clue,
+        help=TRACE,
     )
 
 
@@ -45,7 +51,8 @@ def channels(seen: Seen) -> Problem:
         seen,
         f"a convolution gets {seen['have']} channels, and its filters were made for {seen['need']}",
         *shown(seen),
-        help="convert the images when loading (grey has 1 channel, RGB 3, RGBA 4), and check that channels come last",
+        help="convert the images when loading (grey has 1 channel, RGB 3, RGBA 4), "
+        "and check that channels come last",
     )
 
 
@@ -61,7 +68,12 @@ def unequal(seen: Seen) -> Problem:
     clue = ""
     if seen.near(r"loss|entropy|squared_?(error|difference)|metrics|accuracy"):
         clue = "if this is the loss or a metric, the last layer's size does not suit the labels"
-    if len(shapes) == 2 and all(shapes) and len(shapes[0]) == len(shapes[1]) and shapes[0][1:] == shapes[1][1:]:
-        clue = "only the first axis differs: a fixed batch size meets a short batch, or a reshape changed the rows"
+    # Keras's merging layers leave the batch out of the shapes that they print.
+    has_batch = not seen.sentence.startswith(("Inputs have", "Operands"))
+    if has_batch and len(shapes) == 2 and all(shapes) and shapes[0][1:] == shapes[1][1:]:
+        clue = (
+            "only the first axis differs: a fixed batch size meets a short batch, "
+            "or a reshape changed the rows"
+        )
     headline = f"the inputs of {op or 'an op'} have shapes that do not fit each other"
     return shape_problem(seen, headline, *shown(seen), clue, help=TRACE)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from math import prod
 
+from tfdebugkit.rules.phrases import SHAPE
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Reader, Seen, shapes_in
-from tfdebugkit.rules.wording import shape_text
+from tfdebugkit.rules.wording import shape_text, some
 
 Sizes = tuple[int | None, ...]
 TRACE = "to see where the sizes part, run: tfdebugkit check MODEL --input NAME=SHAPE"
@@ -15,8 +16,8 @@ TRACE = "to see where the sizes part, run: tfdebugkit check MODEL --input NAME=S
 def shape_problem(seen: Seen, headline: str, *evidence: str, help: str) -> Problem:
     """With every shape and size of the message among the facts."""
     text = seen.sentence
-    numbers = [int(n) for n in re.findall(r"(?<![\w./:#\[-])\d{1,19}(?![\w/])", re.sub(r"\[.*?\]", " ", text))]
-    sizes = [int(seen[name]) for name in ("have", "need") if seen[name]] or numbers
+    numbers = [int(n) for n in re.findall(r"(?<![\w./:#\[-])\d{1,19}(?![\w/])", re.sub(SHAPE, " ", text))]
+    sizes = [int(seen[name]) for name in ("have", "need") if seen[name]] or list(filter(None, numbers))
     return seen.problem(headline, *evidence, help=help, op=seen.op, shapes=shapes_in(text), sizes=sizes)
 
 
@@ -36,12 +37,14 @@ def inputs_of(seen: Seen) -> list[Sizes]:
 
 def shown(seen: Seen) -> list[str]:
     shapes, op = inputs_of(seen), seen.op
-    place = " ".join(filter(None, [op, seen.node if seen.node != op else ""]))
-    return [f"{place + ': ' if place else ''}shapes {', '.join(map(shape_text, shapes[:4]))}" if shapes else place]
+    place = f"{seen.node} ({op})" if seen.node and op and op != seen.node else seen.node or op
+    return [f"at {place}" if place else "", f"shapes: {some(map(shape_text, shapes))}" if shapes else ""]
 
 
 def fits(given: Sequence[int | None], expected: Sequence[int | None]) -> bool:
-    return len(given) == len(expected) and all(None in (a, b) or a == b for a, b in zip(given, expected, strict=True))
+    return len(given) == len(expected) and all(
+        None in (a, b) or a == b for a, b in zip(given, expected, strict=True)
+    )
 
 
 def difference(given: Sizes, expected: Sizes) -> tuple[str, str]:
@@ -53,25 +56,49 @@ def difference(given: Sizes, expected: Sizes) -> tuple[str, str]:
     if fits(given, expected[1:]):
         return "the batch axis is missing", "add it, even for one example: x[None]"
     if len(expected) > 2 and given[:1] in [(None,), (32,)] and fits(given[1:], expected[2:]):
-        return "the batch axis is missing, so Keras cut one example into batches", "add it: x[None], or dataset.batch(n)"
+        return (
+            "the batch axis is missing, so Keras cut one example into batches",
+            "add it: x[None], or dataset.batch(n)",
+        )
     if fits(given, expected[:-1]) and expected[-1] == 1:
         return "the last axis, of size 1, is missing", "add it: x[..., None]"
     if fits(given, expected[:-1]) and len(expected) == 4:
-        return f"the images are grey, and the model needs {expected[-1]} channels", "convert them to RGB when loading"
+        return (
+            f"the images are grey, and the model needs {expected[-1]} channels",
+            "convert them to RGB when loading",
+        )
     if fits(given, expected[:-1]) and len(expected) == 2:
-        return "there is one number for each example, not a row", f"if they are classes, one-hot encode them to {expected[1]}"
+        return (
+            "there is one number for each example, not a row",
+            f"if they are classes, one-hot encode them to {expected[1]}",
+        )
     if len(given) > len(expected) and fits([n for n in given[1:] if n != 1], expected[1:]):
         return "there is an extra axis of size 1", "remove it with np.squeeze(x, axis)"
     if fits(given[1:], expected):
-        return "there is one axis too many", "batch the data only once, and leave the batch out of input_shape"
+        return (
+            "there is one axis too many",
+            "batch the data only once, and leave the batch out of input_shape",
+        )
     if len(given) == len(expected) > 1 and fits(given[1:], expected[1:]):
-        return f"the model's batch size is fixed at {expected[0]}", "build it with None there, or drop the short last batch"
+        return (
+            f"the model's batch size is fixed at {expected[0]}",
+            "build it with None there, or drop the short last batch",
+        )
     if len(given) == len(expected) > 2 and sorted(known) == sorted(wanted):
-        return "the same sizes come in another order", "transpose the data: check channels first or last, and height and width"
+        return (
+            "the same sizes come in another order",
+            "transpose the data: check channels first or last, and height and width",
+        )
     if known and len(wanted) == len(expected) - 1 and prod(known) == prod(wanted):
-        return "each example has the right number of values, in another shape", f"reshape it: x.reshape({(-1, *wanted)})"
+        return (
+            "each example has the right number of values, in another shape",
+            f"reshape it: x.reshape({(-1, *wanted)})",
+        )
     if len(given) == len(expected) == 4 and fits(given[:3], expected[:3]):
-        return f"the images have {given[3]} channels, not {expected[3]}", "convert them when loading: grey has 1, RGB 3, RGBA 4"
+        return (
+            f"the images have {given[3]} channels, not {expected[3]}",
+            "convert them when loading: grey has 1, RGB 3, RGBA 4",
+        )
     if len(given) == len(expected) == 4:
         return "the images have another size", f"resize them to {expected[1]} x {expected[2]}"
     if len(given) == len(expected) > 1 and fits(given[:-1], expected[:-1]):

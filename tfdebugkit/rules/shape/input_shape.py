@@ -12,7 +12,8 @@ from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
 from tfdebugkit.rules.wording import shape_text
 
 _AXES = {
-    "3": "a recurrent or Conv1D layer takes [batch, steps, features]; stacked ones need return_sequences=True",
+    "3": "a recurrent or Conv1D layer takes [batch, steps, features]; "
+    "stacked ones need return_sequences=True",
     "4": "a Conv2D or pooling layer takes [batch, height, width, channels]",
     "5": "a Conv3D or ConvLSTM2D layer takes [batch, frames, height, width, channels]",
 }
@@ -63,7 +64,8 @@ SYMPTOMS = [
             "Cannot feed value of shape {given} for Tensor {node}, which has shape {expected}",
             f"{_LAYER} expected shape={{expected}}, found shape={{given}}",
             f"{_CHECKING} shape {{expected}} but got array with shape {{given}}",
-            "Invalid input shape for input ... Expected shape {expected}, but input has incompatible shape {given}",
+            "Invalid input shape for input ... Expected shape {expected}, "
+            "but input has incompatible shape {given}",
             "Can not cast TensorSpec(shape={given}, dtype ... to TensorSpec(shape={expected}",
             "generator yielded an element of shape {given} where an element of shape {expected} was expected",
             "Shape of tensor {node} {given} is not compatible with expected shape {expected}",
@@ -125,14 +127,17 @@ SYMPTOMS = [
             "Cannot set tensor: Dimension mismatch",
             "Cannot copy <to|from|between> a TensorFlowLite <tensor|buffer>",
         ],
-        rank="aftermath",
+        rank="vague",
     ),
     Symptom(
         operands(
             "the data does not have the shape that the model was built for",
             help="prepare the data as in training; Keras went on, and the results may be wrong",
         ),
-        ["Model was constructed with shape {expected} for input ... called on an input with incompatible shape"],
+        [
+            "Model was constructed with shape {expected} for input ... called on an input with "
+            "incompatible shape"
+        ],
         rank="aftermath",
     ),
 ]

@@ -15,7 +15,9 @@ from tfdebugkit.rules.shape._reasons import Sizes, operands, shape_problem
 from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
 from tfdebugkit.rules.wording import shape_text
 
-_SPARSE = "use sparse_categorical_crossentropy for class numbers, and categorical_crossentropy for one-hot rows"
+_SPARSE = (
+    "use sparse_categorical_crossentropy for class numbers, and categorical_crossentropy for one-hot rows"
+)
 
 
 def _explain(seen: Seen) -> Problem:
@@ -37,16 +39,23 @@ def _difference(output: Sizes, labels: Sizes) -> tuple[str, str]:
         times = f", {rows // label_rows} times as many" if rows % label_rows == 0 else ""
         return (
             f"the model gave {rows} rows for {label_rows} labels{times}",
-            "look for a reshape to [-1, n] whose n no longer suits the input, or a missing Flatten before Dense",
+            "look for a reshape to [-1, n] whose n no longer suits the input, "
+            "or a missing Flatten before Dense",
         )
     if len(output) > max(len(labels), 2):
-        return "the output still has image or time axes", "add Flatten or pooling, or set return_sequences=False"
+        return (
+            "the output still has image or time axes",
+            "add Flatten or pooling, or set return_sequences=False",
+        )
     if units != 1 and (len(labels) < len(output) or labels[-1] == 1):
         return f"the labels are class numbers, and the loss expects rows of {units}", _SPARSE
     if len(labels) != len(output):
         return "", "reshape the labels to the output's shape"
     if units == labels[-1]:
-        return "the output and the labels differ in size", 'resize the labels, or keep the size with padding="same"'
+        return (
+            "the output and the labels differ in size",
+            'resize the labels, or keep the size with padding="same"',
+        )
     return (
         f"the last layer has {units} units, and the labels have {labels[-1]} columns",
         "give the last layer one unit for each class in the data; a sparse loss takes class numbers instead",
@@ -63,8 +72,10 @@ SYMPTOMS = [
             "Received target shape {given} and prediction shape {expected}",
             "Received: target.shape={given}, output.shape={expected}",
             "Received: labels.shape={given} <of rank {number}|> and logits.shape={expected}",
-            "The shape of labels (received {given}) should equal the shape of logits ... (received {expected}",
-            "Error when checking <model|> target: expected {layer} to have shape {expected} but got array with shape {given}",
+            "The shape of labels (received {given}) should equal the shape of logits ... (received "
+            "{expected}",
+            "Error when checking <model|> target: "
+            "expected {layer} to have shape {expected} but got array with shape {given}",
             "A target array with shape {given} was passed for an output of shape {expected}",
         ],
         rank="specific",
@@ -100,6 +111,9 @@ SYMPTOMS = [
             "the inputs and the labels have different numbers of rows",
             help="compare len(x) with len(y): a split, a filter or a reshape was applied to only one of them",
         ),
-        ["Data cardinality is ambiguous", "Input arrays should have the same number of samples as target arrays"],
+        [
+            "Data cardinality is ambiguous <... x sizes: {have} ... y sizes: {need}|>",
+            "Input arrays should have the same number of samples as target arrays",
+        ],
     ),
 ]

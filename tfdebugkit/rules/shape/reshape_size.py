@@ -13,7 +13,9 @@ from tfdebugkit.rules.shape._reasons import inputs_of, operands, shape_problem
 from tfdebugkit.rules.symptom import Seen, Symptom
 from tfdebugkit.rules.wording import shape_text
 
-_HELP = "print the tensor's shape just before the reshape, and compute the target from it, with -1 for the batch"
+_HELP = (
+    "print the tensor's shape just before the reshape, and compute the target from it, with -1 for the batch"
+)
 
 
 def _evidence(seen: Seen, clues: list[str]) -> list[str]:
@@ -53,10 +55,15 @@ SYMPTOMS = [
         operands("a reshape's target does not hold the same number of values as its input", help=_HELP),
         [
             "Input to reshape is a tensor with",
-            "total size of new array must be unchanged, input_shape",
             "The total size of the tensor must be unchanged",
             "Reshape cannot infer the missing input size for an empty tensor",
         ],
-        rank="aftermath",
+        rank="vague",
+    ),
+    Symptom(
+        operands("a Reshape layer's target does not hold the same number of values as its input", help=_HELP),
+        ["total size of new array must be unchanged"],
+        rank="vague",
+        shared=True,
     ),
 ]

@@ -24,13 +24,22 @@ from tfdebugkit.rules.wording import literal
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
 _LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
 _SAME = "load it with the Keras version that saved it, or build the model in code and call load_weights"
-_ONLY_KERAS_2 = r"TFOpLambda|SlicingOpLambda|TensorFlowOpLayer|mse|mae|Random(Height|Width)|LocallyConnected\dD"
-_FROM_NEWER = r"Functional|DTypePolicy|GlorotUniform|BatchNormalizationV\d|layers|name|Rescaling|Custom>Adam\w*"
+_ONLY_KERAS_2 = (
+    r"TFOpLambda|SlicingOpLambda|TensorFlowOpLayer|mse|mae|Random(Height|Width)|LocallyConnected\dD"
+)
+_FROM_NEWER = (
+    r"Functional|Sequential|DTypePolicy|GlorotUniform|BatchNormalizationV\d|layers|name"
+    r"|Rescaling|Custom>Adam\w*"
+)
 
 
 def _explain_format(seen: Seen) -> Problem:
     path = literal(seen["path"] or "PATH")
-    if re.search(r"ckpt|checkpoint", seen["path"]) or "legacy SavedModel" not in seen.after and seen.near("weights"):
+    if (
+        re.search(r"ckpt|checkpoint", seen["path"])
+        or "legacy SavedModel" not in seen.after
+        and seen.near("weights")
+    ):
         return seen.problem(
             "Keras 3 loads weights only from .keras and .h5 files, not from a TensorFlow checkpoint",
             help="pip install tf-keras, build the model with tf_keras, and call its load_weights",
@@ -45,8 +54,13 @@ def _explain_format(seen: Seen) -> Problem:
 def _explain_argument(seen: Seen) -> Problem | None:
     rejected = seen.sentence
     if re.search(r"batch_shape|quantization_config|optional|'ragged'|synchronized", rejected):
-        headline, help = "a newer Keras saved this file", "upgrade Keras: Keras 3 comes with TensorFlow 2.16 and later"
-    elif re.search(r"groups|time_major|batch_input_shape|input_length|'weights'|renorm|implementation", rejected):
+        headline, help = (
+            "a newer Keras saved this file",
+            "upgrade Keras: Keras 3 comes with TensorFlow 2.16 and later",
+        )
+    elif re.search(
+        r"groups|time_major|batch_input_shape|input_length|'weights'|renorm|implementation", rejected
+    ):
         headline, help = "Keras 3 rejects a layer argument of Keras 2", _KERAS_2
     elif seen.near(r"load_model|from_config|deserializ|model_from_json"):
         headline, help = "another version of Keras saved this file", _SAME
@@ -62,7 +76,10 @@ def _explain_name(seen: Seen) -> Problem | None:
     if re.fullmatch(_FROM_NEWER, name):
         return seen.problem(
             f"the file uses {name} in a way that this Keras does not know",
-            *causes("a newer Keras saved it", "it was saved with tf.keras and is loaded with keras, or the reverse"),
+            *causes(
+                "a newer Keras saved it",
+                "it was saved with tf.keras and is loaded with keras, or the reverse",
+            ),
             help=_SAME,
         )
     return None
@@ -83,12 +100,14 @@ SYMPTOMS = [
         [
             "Unrecognized keyword arguments <passed to {layer}|>",
             "Keyword argument not understood",
+            "Unexpected keyword argument passed to optimizer",
+            "is not a valid argument, kwargs should be empty",
         ],
     ),
     Symptom(
         _explain_argument,
-        ["got an unexpected keyword argument"],
-        needs=r"keras[\s\S]*(from_config|deserializ)|argument '(ragged|batch_shape)'",
+        ["__init__() got an unexpected keyword argument"],
+        needs=r"deserialize_keras_object|when deserializing class|argument '(ragged|batch_shape)'",
     ),
     Symptom(
         _explain_name,
@@ -100,19 +119,22 @@ SYMPTOMS = [
         rank="specific",
     ),
     Symptom(
-        answer("this file was saved by another major version of Keras", help=f"if Keras 2 saved it: {_KERAS_2}"),
+        answer("another version of Keras saved this file", help=f"if Keras 2 saved it: {_KERAS_2}"),
         [
             "Could not deserialize class {layer} because its parent module <keras|tf_keras>",
             "No module named keras.src.<engine|models.functional>",
             "Argument name must be a string and cannot contain character",
             "Invalid value for argument reduction. Expected one of ... Received: reduction=auto",
             "_UserObject object has no attribute add_slot",
+            "You are trying to restore a checkpoint from a legacy Keras optimizer",
         ],
     ),
     Symptom(
         answer(
             "Keras could not rebuild a part of the model from its saved settings",
-            *causes("another version of Keras saved the file", "a custom layer's get_config and __init__ disagree"),
+            *causes(
+                "another version of Keras saved the file", "a custom layer's get_config and __init__ disagree"
+            ),
             help=f"if Keras 2 saved it: {_KERAS_2}",
         ),
         ["Error when deserializing class {layer}", "could not be deserialized properly"],
@@ -122,17 +144,20 @@ SYMPTOMS = [
         answer(
             "the file holds a Lambda layer, which is stored as Python bytecode",
             "loading runs that code, and it works only on the Python version that saved it",
-            help="build the model in code and call load_weights; pass safe_mode=False only for a file you trust",
+            help="build the model in code and call load_weights; "
+            "pass safe_mode=False only for a file you trust",
         ),
         ["Requested the deserialization of a Lambda layer", "Requested the deserialization of a lambda"],
     ),
     Symptom(
         answer(
             "the file holds a Lambda layer that another version of Python compiled",
-            help="load it with the Python version that saved it, or build the model in code and call load_weights",
+            help="load it with the Python version that saved it, "
+            "or build the model in code and call load_weights",
         ),
         ["bad marshal data", "SystemError: unknown opcode"],
-        needs=r"keras|load_model|func_load",
+        needs=r"\A(?![\s\S]*importlib)",
+        shared=True,
     ),
     Symptom(
         answer(
@@ -140,10 +165,12 @@ SYMPTOMS = [
             help='upgrade to TensorFlow 2.5 or later, or pip install "h5py<3"',
         ),
         ["str object has no attribute decode"],
-        needs=r"hdf5_format|keras_version|model_config|keras.{1,20}saving",
+        needs=r"hdf5_format|keras_version|model_config|keras.{1,20}saving|load_(model|weights)",
     ),
     Symptom(
-        answer("this code was written for Keras 2, and TensorFlow 2.16 and later bring Keras 3", help=_LEGACY),
+        answer(
+            "this code was written for Keras 2, and TensorFlow 2.16 and later bring Keras 3", help=_LEGACY
+        ),
         [
             "is not <supported in|available with> Keras 3",
             "Keras 3, but this is not yet supported",

@@ -16,12 +16,18 @@ from tfdebugkit.rules.symptom import Seen, Symptom, answer
 
 _COMPAT = "write `import tensorflow.compat.v1 as tf`, and then call tf.disable_v2_behavior()"
 _MOVED = re.compile(
-    r"(Interactive)?Session|placeholder\w*|(Meta)?GraphDef|NodeDef|ConfigProto|GPUOptions|Run(Options|Metadata)"
-    r"|(get|reset)_default_(graph|session)|get_variable\w*|variable_scope|(global|local|trainable)_variables\w*"
-    r"|Saver|import_meta_graph|NewCheckpointReader|\w+Optimizer|gfile|app|flags|logging|layers|GraphKeys|python_io"
-    r"|set_random_seed|random_(normal|uniform)|truncated_normal\w*|(get|add_to)_collection|loader|builder|AUTO_REUSE"
-    r"|convert_variables_to_constants|FileWriter|merge_all|rnn_cell|dynamic_rnn|to_(float|int32)|log|assign|py_func"
-    r"|(en|dis)able_eager_execution|tag_constants|simple_save|get_or_create_global_step|resize_(images|bilinear)"
+    r"(Interactive)?Session|placeholder\w*|(Meta)?GraphDef|NodeDef|ConfigProto|GPUOptions|Run(Options"
+    r"|Metadata)"
+    r"|(get|reset)_default_(graph|session)|get_variable\w*|variable_scope|(global|local"
+    r"|trainable)_variables\w*"
+    r"|Saver|import_meta_graph|NewCheckpointReader|\w+Optimizer|gfile|app|flags|logging|layers"
+    r"|GraphKeys|python_io"
+    r"|set_random_seed|random_(normal|uniform)|truncated_normal\w*|(get|add_to)_collection|loader"
+    r"|builder|AUTO_REUSE"
+    r"|convert_variables_to_constants|FileWriter|merge_all|rnn_cell|dynamic_rnn|to_(float|int32)|log"
+    r"|assign|py_func"
+    r"|(en|dis)able_eager_execution|tag_constants|simple_save|get_or_create_global_step"
+    r"|resize_(images|bilinear)"
 )
 _CONTRIB = answer(
     "tf.contrib was removed in TensorFlow 2",
@@ -40,7 +46,10 @@ def _explain(seen: Seen) -> Problem | None:
 
 
 SYMPTOMS = [
-    Symptom(_CONTRIB, ["No module named tensorflow.<compat.v1.|>contrib", "cannot import name contrib from tensorflow"]),
+    Symptom(
+        _CONTRIB,
+        ["No module named tensorflow.<compat.v1.|>contrib", "cannot import name contrib from tensorflow"],
+    ),
     Symptom(_explain, ["module tensorflow<{name}|> has no attribute {word}"]),
     Symptom(
         answer("graph code of TensorFlow 1 is running with eager execution on", help=_COMPAT),
@@ -55,7 +64,8 @@ SYMPTOMS = [
     Symptom(
         answer(
             "this call has the argument order of TensorFlow 0.12, which 1.0 changed",
-            help="write tf.concat(values, axis) and tf.split(value, parts, axis), and name labels= and logits=",
+            help="write tf.concat(values, axis) and tf.split(value, parts, axis), "
+            "and name labels= and logits=",
         ),
         [
             "Expected int32, got list containing Tensors of type _Message instead",
