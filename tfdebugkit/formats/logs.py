@@ -16,6 +16,7 @@ _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|[←␛\ufffd])\[[\d;?]{0,20}
 _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|nbsp|apos|#39|#x27|#34);")
 # As in JSON and gRPC replies. A backslash and an n before a letter may be part of a Windows path.
 _ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:\\[nt]){0,4}(?=[ \[(\"']|[A-Z][a-z]+ )")
+_REST_OF_PATH = re.compile(r"(?=.{0,200}(ckpt|\.index|-of-\d|\.h5|\.pb))(?!\.{0,2}/)[\w./\\-]{1,200}")
 _NEW_RECORD = re.compile(
     r"\s{2}|\t|\d{4}-\d\d-\d\d|[IWEF](?:\d{4})? |Traceback|[\w.]{0,80}(?:Error|Exception)\b[ :]|[A-Z]{4,8}:"
 )
@@ -49,7 +50,7 @@ def read_log(source: Path | bytes) -> str:
 def _notebook_errors(text: str, name: str) -> str:
     try:
         outputs = [output for cell in json.loads(text)["cells"] for output in cell.get("outputs", [])]
-        parts = []
+        parts: list[str] = []
         for output in outputs:
             if output["output_type"] == "error":
                 parts += output["traceback"] or [f"{output['ename']}: {output['evalue']}"]
@@ -86,10 +87,16 @@ def _unwrapped(text: str) -> str:
     lines = text.split("\n")
     width = max(map(len, lines))
     full = {line for line in lines if len(line) == width}
-    if width not in CONSOLE_WIDTHS and (len(full) < 3 or not 40 <= width <= 300):
-        return text
+    has_edge = width in CONSOLE_WIDTHS or len(full) >= 3 and 40 <= width <= 300
+
+    def goes_on(line: str, following: str) -> bool:
+        if not following or len(line) < min(width, CONSOLE_WIDTHS[0] - 1) or _NEW_RECORD.match(following):
+            return False
+        if has_edge:
+            return len(line) == width
+        return bool(
+            _REST_OF_PATH.fullmatch(following) and re.search(r"[\\/]", line[-300:].rpartition(" ")[2])
+        )
+
     pairs = zip(lines, [*lines[1:], ""], strict=True)
-    return "".join(
-        line if len(line) == width and following and not _NEW_RECORD.match(following) else line + "\n"
-        for line, following in pairs
-    )
+    return "".join(line if goes_on(line, following) else line + "\n" for line, following in pairs)

@@ -82,6 +82,9 @@ SYMPTOMS = [
         [
             "input tensor alias not found in signature",
             "does not have named input",
+            "input size does not match signature",
+            "Missing data for input {layer}. You passed a data dictionary",
+            "No data provided for {layer}. Need data for each key",
             "Expected argument names ... but got values for",
             "Binding inputs to tf.function failed due to <missing a required argument|too many positional>",
         ],

@@ -7,7 +7,7 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name
 from tfdebugkit.runtime.snapshot import cached_snapshot
 
-_KERNEL = re.compile(r"device=\W{0,2}(\w+)\W{0,2}((?:;? ?\w+ in \[[^\]]*\])*)")
+_KERNEL = re.compile(r"device=\W{0,2}(\w+)\W{0,2}(?:; label=\W\w+\W)?((?:;? ?\w+ in \[[^\]]*\])*)")
 _GPU_ONLY = {
     "Cudnn": (
         "run it with a GPU that TensorFlow can see, or load the weights into a plain LSTM or GRU layer, "
@@ -104,6 +104,10 @@ def _wrong_type(seen: Seen, op: str, dtype: str, device: str, types: list[str], 
         listed,
         "a session places every node of its graph, so even a run that does not use this one fails"
         if "No OpKernel" in seen.sentence
+        else "",
+        "mobile builds keep only a few types: there, export a graph for inference alone, "
+        "or rebuild TensorFlow"
+        if seen.near(r"android|\bios\b|raspberry|java\.lang")
         else "",
         help=f"cast the input first, as in tf.cast(x, tf.{target})",
         op=op,

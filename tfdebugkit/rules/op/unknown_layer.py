@@ -18,6 +18,8 @@ _WORDINGS = [
     "|regularizer|constraint>: {layer}",
     "Unknown layer: {layer}",
     "Could not locate <class|function> {layer}",
+    "Unable to restore object of class {layer}",
+    "Cannot deserialize object of type {layer}",
     "Unable to restore custom object of <type|class> {layer}",
 ]
 

@@ -8,6 +8,7 @@ NO_CHECKPOINT = [
     "checkpoint path {path} <does not|doesn't> exist",
     "Input checkpoint {path} doesn't exist",
     "Checkpoint not found at {path}",
+    "filepath {path} appears to be a SavedModel directory, but checkpoint either",
 ]
 NO_SAVED_MODEL = [
     "SavedModel file does not exist at: <{path}{ saved_model.pbtxt|{path}>",

@@ -37,4 +37,13 @@ SYMPTOMS = [
             "Expected model {name} to have an absolute path or URI; got base_path()={path}",
         ],
     ),
+    Symptom(
+        answer(
+            "TensorFlow Serving has loaded no model of the name in the request",
+            *causes("the request's name or version differs from --model_name", "the model failed to load"),
+            help="explain the server's own log, which gives the cause of a failed load",
+        ),
+        ["Servable not found for request"],
+        rank="aftermath",
+    ),
 ]

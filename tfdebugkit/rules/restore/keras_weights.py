@@ -52,6 +52,7 @@ SYMPTOMS = [
             "and the assigned value shape {given}",
             "Cannot assign to variable {variable} due to variable shape {expected} and value shape {given}",
             "variable.shape={expected}, Received: value.shape={given}",
+            "Weight expects shape {expected}. Received saved weight with shape {given}",
             "shape {expected} <is|> not compatible with <provided|> weight shape {given}",
         ],
     ),

@@ -33,4 +33,14 @@ SYMPTOMS = [
             "Layer {layer} was never built and thus it doesn't have any variables",
         ],
     ),
+    Symptom(
+        answer(
+            "the graph is frozen: its weights are constants, with no variables to restore",
+            help="use it as it is; to train or freeze it again, start from the checkpoint's .meta file",
+        ),
+        [
+            "names_to_saveables must be a dict mapping string names to Tensors/Variables",
+            "You cannot freeze a graph twice",
+        ],
+    ),
 ]

@@ -94,6 +94,7 @@ SYMPTOMS = [
         [
             "expects {need} <named|> input<(s)|s> ... but it received {have} input tensors",
             "Expected to see {need} array(s), but instead got",
+            "Layer {layer} expected {need} input(s). Received {have} instead",
             "AssertionError: Could not compute output <Keras|>Tensor",
         ],
     ),

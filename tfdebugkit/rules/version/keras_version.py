@@ -126,6 +126,8 @@ SYMPTOMS = [
             "Argument name must be a string and cannot contain character",
             "Invalid value for argument reduction. Expected one of ... Received: reduction=auto",
             "_UserObject object has no attribute add_slot",
+            "has already been configured to use input shape",
+            "could not automatically infer the shape of the Lambda",
             "You are trying to restore a checkpoint from a legacy Keras optimizer",
         ],
     ),
@@ -147,7 +149,10 @@ SYMPTOMS = [
             help="build the model in code and call load_weights; "
             "pass safe_mode=False only for a file you trust",
         ),
-        ["Requested the deserialization of a Lambda layer", "Requested the deserialization of a lambda"],
+        [
+            "Requested the deserialization of a Lambda layer",
+            "Requested the deserialization of a <Python|> lambda",
+        ],
     ),
     Symptom(
         answer(
@@ -177,10 +182,21 @@ SYMPTOMS = [
             "The filename must end in .weights.h5",
             "The filepath provided must end in <.keras|.weights.h5>",
             "Invalid filepath extension for saving",
+            "by_name only supports loading legacy",
             "The save_format argument is deprecated in Keras 3",
             "A KerasTensor cannot be used as input to a TensorFlow function",
             "Only instances of keras.Layer can be added to a Sequential model. Received: ... KerasLayer",
             "No module named <keras.engine|tf_keras>",
         ],
+    ),
+    Symptom(
+        answer(
+            "Keras 3 cannot rebuild a Sequential model that holds another model",
+            "it hands the next layer a list where one tensor is needed",
+            help="build the model in code and call load_weights, or save it as a Functional model",
+        ),
+        ["<expects|expected> 1 input(s) <, but it|.> received 2"],
+        rank="specific",
+        needs=r"load_model|from_config",
     ),
 ]
