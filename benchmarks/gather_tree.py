@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/gather_tree.py      (needs g++ on Linux)
 
-Both sides run in turns in one process, on equal inputs, and must give equal outputs.
+Both sides run in turns in one process, on equal inputs. A repaired graph must give equal outputs.
 """
 
 import json
@@ -19,15 +19,24 @@ from tfdebugkit.notebook import native
 
 DATES = native.SOURCES.parent / "data" / "dates"
 ROUNDS, WARM_UP = 300, 10
+INPUTS = ["step_ids", "parent_ids", "lengths", "end_token"]
 
 
 def one_op_graph():
     graph = tf.compat.v1.GraphDef()
-    names = ["step_ids", "parent_ids", "lengths", "end_token"]
-    for name in names:
+    for name in INPUTS:
         graph.node.add(name=name, op="Placeholder").attr["dtype"].type = tf.int32.as_datatype_enum
-    graph.node.add(name="beams", op="GatherTree", input=names).attr["T"].type = tf.int32.as_datatype_enum
+    graph.node.add(name="beams", op="GatherTree", input=INPUTS).attr["T"].type = tf.int32.as_datatype_enum
     return graph.SerializeToString()
+
+
+def two_gathers_graph():
+    """Not GatherTree, but less than any lowering of it must do: read each parent once, then each id."""
+    with tf.Graph().as_default() as graph:
+        step_ids, parent_ids, _, _ = (tf.compat.v1.placeholder(tf.int32, name=name) for name in INPUTS)
+        cells = tf.gather(tf.reshape(parent_ids, [-1]), parent_ids)
+        tf.gather(tf.reshape(step_ids, [-1]), cells, name="beams")
+    return graph.as_graph_def().SerializeToString()
 
 
 def random_beams(steps, batch, width):
@@ -55,9 +64,10 @@ def open_session(path):
     return tf.compat.v1.Session(graph=graph)
 
 
-def compare(label, graphs, fetch, feeds):
+def compare(label, graphs, fetch, feeds, equal=True):
     sessions = [open_session(path) for path in graphs]
-    np.testing.assert_array_equal(*(session.run(fetch, feeds) for session in sessions))
+    if equal:
+        np.testing.assert_array_equal(*(session.run(fetch, feeds) for session in sessions))
     seconds = [[], []]
     for turn in range(WARM_UP + ROUNDS):
         for side in (turn % 2, 1 - turn % 2):
@@ -75,9 +85,12 @@ def main(scratch):
         for path in (scratch / "op.pb", DATES / "frozen.pb")
     )
     tf.load_op_library(str(native.build(scratch / "native").op_library))
-    print("| Case | Kernel, ms | Repaired graph, ms | Ratio |\n|---|---|---|---|")
+    print("| Case | Kernel, ms | Core ops, ms | Ratio |\n|---|---|---|---|")
     for shape in [50, 32, 5], [200, 128, 10]:
         compare(f"GatherTree alone, {shape}", op, "beams:0", random_beams(*shape))
+    floor = scratch / "floor.pb"
+    floor.write_bytes(two_gathers_graph())
+    compare(f"Two bare Gathers, {shape}", (op[0], floor), "beams:0", random_beams(*shape), equal=False)
     for count in 1, 20:
         compare(f"The date model, batch of {count}", model, "predicted_ids:0", dates(count))
 
