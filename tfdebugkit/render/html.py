@@ -1,0 +1,112 @@
+"""Results as HTML: a fragment for a notebook, or a page that stands alone.
+
+An untrusted notebook drops style sheets, so styles are inline. Text takes the theme's colour and
+backgrounds are translucent, which suits light and dark themes alike.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from tfdebugkit.report import SEVERITIES, Diff, Explanation, Finding, FixReport, Inspection, Report, Result
+from tfdebugkit.rules import all_rules
+from tfdebugkit.rules.wording import command, count, shape_text
+
+VIEWS = {
+    Report: "report",
+    Explanation: "explanation",
+    FixReport: "repair",
+    Inspection: "inspection",
+    Diff: "diff",
+    Result: "findings",
+}
+# Controls, direction overrides and other unseen marks, lone surrogates, and line separators.
+UNSEEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
+MOST_IN_NOTEBOOK = 200
+MOST_ON_PAGE = 20_000
+
+
+def to_html(result: Result) -> str:
+    return fragment("results", _view_of(result), result)
+
+
+def to_page(*results: Result) -> str:
+    """One file with no script, and nothing to fetch."""
+    parts = [_call("results", _view_of(result), result, on_page=True) for result in results]
+    return _environment(True).get_template("page.html").render(parts=parts)
+
+
+def fragment(template: str, macro: str, *arguments: Any) -> str:
+    """One macro of a template, ready for a notebook's output or an HTML widget."""
+    return str(_call("parts", "frame", _call(template, macro, *arguments)))
+
+
+def visible(text: str) -> str:
+    """What would act on a screen, or hide there, spelled as Python spells it."""
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in UNSEEN_CATEGORIES else c for c in text)
+
+
+def _view_of(result: Result) -> str:
+    return next(view for kind, view in VIEWS.items() if isinstance(result, kind))
+
+
+def _call(template: str, macro: str, *arguments: Any, on_page: bool = False) -> Markup:
+    return getattr(_environment(on_page).get_template(f"{template}.html").module, macro)(*arguments)
+
+
+def _as_text(value: Any) -> Markup:
+    """Every value that a template prints passes through here. MathJax matches no `$` across tags."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(str(escape(visible(str(value)))).replace("$", "<span>$</span>"))
+
+
+def _tally(findings: list[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(count(counts[severity], severity) for severity in SEVERITIES if counts[severity])
+
+
+def _percent(ratio: float) -> str:
+    return f"{ratio:,.0%}" if ratio >= 0.1 else f"{100 * ratio:.2g}%"
+
+
+def _causes(report: Report) -> list[tuple[str, int]]:
+    counts = Counter(rule for model in report.models for rule in set(model.rules))
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _unlisted(finding: Finding) -> dict[str, list[Any]]:
+    """The lists among the facts that the message does not give in full."""
+    lists = {key: finding.facts.get(key) or [] for key in ("nodes", "variables", "ops")}
+    return {key: names for key, names in lists.items() if any(str(n) not in finding.message for n in names)}
+
+
+@cache
+def _environment(on_page: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("tfdebugkit.render"),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        on_page=on_page,
+        most=MOST_ON_PAGE if on_page else MOST_IN_NOTEBOOK,
+        rule_of=lambda name: all_rules().get(name),
+        causes=_causes,
+        command=command,
+        count=count,
+        tally=_tally,
+        unlisted=_unlisted,
+    )
+    environment.filters.update(shape=shape_text, percent=_percent, lines=re.compile(r"\r?\n").split)
+    return environment
