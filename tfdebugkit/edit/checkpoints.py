@@ -1,5 +1,6 @@
 """Rename, drop and join the variables of a checkpoint, in the folder of a copy."""
 
+import contextlib
 import re
 import shutil
 from collections.abc import Collection, Mapping
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from tfdebugkit.formats.bundle import Bundle, read_bundle, shard_name
 from tfdebugkit.formats.bundle_writer import write_bundle, write_index
+from tfdebugkit.formats.damage import Damage
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.paths import SHARD_PATTERN
 from tfdebugkit.formats.weights import Variable, Weights
@@ -34,14 +36,14 @@ def _replace_weights(location: Location, contents: list[tuple[str, Weights, Vari
 
 
 def read_parts(location: Location) -> tuple[list[Bundle], int]:
-    """The parts of an interrupted save, and how many there should be. Raises Damage."""
+    """The readable parts of an interrupted save, and how many there should be."""
     assert location.prefix is not None
     parts, total = [], 0
-    for index in sorted(location.unfinished[-1].glob("part-*.index")):
-        numbers = re.fullmatch(r"part-(\d{5})-of-(\d{5})", index.stem)
-        if not numbers:
+    for index in sorted(location.unfinished[-1].glob("part-*")):
+        numbers = re.match(r"part-(\d{5})-of-(\d{5})", index.name)
+        total = int(numbers[2]) if numbers else total
+        if not numbers or index.suffix != ".index":
             continue
-        total = int(numbers[2])
         # The last step of a save moves the data up, and only then writes the index.
         moved = location.files.get(shard_name(location.prefix, int(numbers[1]), total))
 
@@ -49,7 +51,8 @@ def read_parts(location: Location) -> tuple[list[Bundle], int]:
             own = index.with_name(shard_name(index.stem, shard, shards))
             return moved if moved and not own.exists() else own
 
-        parts.append(read_bundle(index, data_file))
+        with contextlib.suppress(Damage):
+            parts.append(read_bundle(index, data_file))
     return parts, total
 
 

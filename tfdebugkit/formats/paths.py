@@ -37,9 +37,9 @@ def last_part(text: str) -> str:
     return re.split(r"[\\/]", text)[-1]
 
 
-def glob_characters(text: str) -> list[str]:
-    """Those that keep TensorFlow, which globs a prefix, from finding it. A `*` or `?` matches itself."""
-    return ["["] if "[" in text else []
+def has_brackets(text: str) -> bool:
+    """They keep TensorFlow, which globs a prefix, from finding it. A `*` or `?` matches itself."""
+    return bool(re.search(r"\[[^/\\]+\]", text))
 
 
 def is_inside(path: Path, folder: Path) -> bool:

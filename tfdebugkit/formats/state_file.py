@@ -1,12 +1,14 @@
 """The text file `checkpoint`, which tells `latest_checkpoint` what to restore."""
 
 import codecs
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from tfdebugkit.formats.damage import Damage
-from tfdebugkit.formats.paths import last_part
+from tfdebugkit.formats.paths import is_inside, is_network_share, is_remote, last_part
 from tfdebugkit.formats.sniff import sniff
 from tfdebugkit.runtime.schemas import Proto, message
 
@@ -26,6 +28,16 @@ class State:
     @property
     def latest_name(self) -> str | None:
         return last_part(self.latest) if self.latest else None
+
+    def leads_to(self, folder: Path) -> Literal["here", "elsewhere", "nowhere"]:
+        """Where TensorFlow would find the latest checkpoint. A path on another host is never tried."""
+        if not self.latest or is_remote(self.latest) or is_network_share(self.latest) or "\0" in self.latest:
+            return "nowhere"
+        prefix = os.path.join(folder, self.latest)
+        first_shard = prefix.replace("-?????-of-", "-00000-of-")
+        if not (os.path.isfile(f"{prefix}.index") or os.path.isfile(first_shard)):
+            return "nowhere"
+        return "here" if is_inside(Path(prefix).parent, folder) else "elsewhere"
 
 
 def read_state(file: Path) -> State:

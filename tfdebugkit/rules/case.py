@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tfdebugkit.formats.graph import Site
 from tfdebugkit.formats.model import Model
@@ -31,6 +32,9 @@ class Case:
     model: Model
     options: Options
     skipped: list[Skipped] = field(default_factory=list)
+    # Costly results that several rules use.
+    shared: dict[str, Any] = field(default_factory=dict)
+    _sites: dict[tuple[str, ...], list[Site]] = field(default_factory=dict, init=False)
 
     @cached_property
     def tensorflow(self) -> Snapshot:
@@ -45,11 +49,16 @@ class Case:
         return sorted({op for graph in self.model.graphs for op in graph.ops})
 
     def sites(self, *ops: str) -> list[Site]:
-        return [site for graph in self.model.graphs for site in graph.sites(*ops)]
+        if ops not in self._sites:
+            self._sites[ops] = [site for graph in self.model.graphs for site in graph.sites(*ops)]
+        return self._sites[ops]
+
+    def is_placed(self, site: Site) -> bool:
+        """It needs a CPU kernel. Keras saves a GPU twin of its RNNs, and XLA brings its own kernels."""
+        return id(site.scope) not in self._unplaced
 
     def placed_sites(self, *ops: str) -> list[Site]:
-        """Those that need a CPU kernel. Keras saves a GPU twin of its RNNs, and XLA brings its own kernels."""
-        return [site for site in self.sites(*ops) if id(site.scope) not in self._unplaced]
+        return list(filter(self.is_placed, self.sites(*ops))) if self._unplaced else self.sites(*ops)
 
     def is_called(self, site: Site) -> bool:
         """Loading or inference reaches it."""
@@ -73,7 +82,9 @@ class Case:
     def suggested_out(self) -> str:
         location = self.model.location
         name = Path(location.path).stem if location.kind == "graph" else location.folder.name
-        return "".join(letter for letter in name or "model" if letter not in "[]*?").lstrip(".-") + "-fixed"
+        plain = "".join(letter for letter in name or "model" if letter not in "[]*?").lstrip(".-") + "-fixed"
+        is_here = location.folder == Path() and (location.kind == "SavedModel" or location.reached == "by folder")
+        return str(Path("..", plain)) if is_here else plain
 
     @cached_property
     def _called(self) -> dict[int, set[str]]:

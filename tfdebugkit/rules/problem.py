@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tfdebugkit.report import Severity
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class Repair:
     apply: Callable[[], None] | None = None
     safe: bool = True
     details: Sequence[str] = ()
+    # It moves or deletes what other repairs hold on to, so the model is read again before the next.
+    alone: bool = False
+
+
+def for_each(edit: Callable[[Item], None], items: Sequence[Item]) -> Callable[[], None]:
+    def apply() -> None:
+        for item in items:
+            edit(item)
+
+    return apply
 
 
 @dataclass(frozen=True)

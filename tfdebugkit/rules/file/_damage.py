@@ -1,0 +1,59 @@
+"""What the rules on damaged files say alike."""
+
+from collections.abc import Iterator, Sequence
+
+from tfdebugkit.formats.damage import Damage
+from tfdebugkit.formats.locate import beside
+from tfdebugkit.formats.model import read_model
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.wording import count, literal, some
+
+MOST_NEIGHBOURS_TRIED = 5
+
+
+def problem(
+    case: Case,
+    kind: str,
+    verbs: tuple[str, str],
+    advice: str,
+    evidence: Sequence[str] = (),
+    repair: Repair | None = None,
+) -> Iterator[Problem]:
+    """One problem for all the files with this kind of damage. `verbs` fit one file, and several."""
+    damages = case.model.damaged(kind)
+    if not damages:
+        return
+    variables = list(dict.fromkeys(name for damage in damages for name in damage.variables))
+    lines = list(evidence)
+    if variables and case.model.weights is not None and repair is None:
+        total = len(case.model.weights.variables)
+        lost = f"{len(variables):,} of {count(total, 'variable')}" if total else count(len(variables), "variable")
+        lines.append(f"affects {lost}: {some(variables)}")
+    facts: dict[str, object] = {"path": str(damages[0].file), "files": [str(each.file) for each in damages]}
+    if variables:
+        facts["variables"] = variables
+    if missing := sum(damage.missing_bytes or 0 for damage in damages):
+        facts["missing_bytes"] = missing
+    if repair is None and (intact := intact_neighbour(case)):
+        advice += f". The newest intact checkpoint beside it is {literal(intact)}"
+        facts["intact"] = intact
+    headline = f"{some(damage.file for damage in damages)} {verbs[len(damages) > 1]}"
+    yield Problem("error", headline, lines, advice, damages[0].file, facts, repair)
+
+
+def details(damages: list[Damage]) -> list[str]:
+    named = len(damages) > 1
+    return [f"{each.file.name}: {each.detail}" if named else each.detail for each in damages if each.detail]
+
+
+def intact_neighbour(case: Case) -> str | None:
+    location = case.model.location
+    if location.kind != "checkpoint":
+        return None
+    others = [e for e in beside(location.folder) if e.kind == "checkpoint" and e.prefix != location.prefix]
+    for other in others[::-1][:MOST_NEIGHBOURS_TRIED]:
+        model = read_model(other, case.options.quick)
+        if model.weights is not None and not model.damage and not other.renamed:
+            return other.path
+    return None

@@ -1,0 +1,48 @@
+"""A save was interrupted.
+
+TensorFlow writes parts into a `_temp` folder, or files that end in `.tempstate`, and gives them their final
+names last. If every part is complete, `fix` finishes the job. If one is missing, the variables in it were never
+written, and a checkpoint of the others would restore only some of the model.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tfdebugkit.edit.checkpoints import join_parts, read_parts
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.file._damage import intact_neighbour
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.wording import count, literal, some
+
+
+def check(case: Case) -> Iterator[Problem]:
+    location = case.model.location
+    headline = f"the save of {location.path} was interrupted"
+    facts = {"path": location.path}
+    if drafts := [path for path in location.renamed.values() if ".tempstate" in path.name]:
+        evidence = [f"{some(path.name for path in drafts)} never got its final name"]
+        repair = Repair("Give the files their final names")
+        yield Problem("error", headline, evidence, f"run: {case.fix_command()}", drafts[0], facts, repair)
+    if not location.unfinished:
+        return
+    folder = location.unfinished[-1]
+    if case.model.weights is not None or case.model.damage:
+        advice = "the checkpoint does not need that folder"
+        yield Problem("note", f"{folder} was left by an interrupted save", [], advice, folder, facts)
+        return
+    sound, total = _sound_parts(case)
+    evidence = [f"{folder} holds {sound} of {count(total, 'part')} complete, and no index was written"]
+    if sound == total > 0:
+        repair = Repair("Join the parts into one checkpoint", partial(join_parts, location))
+        yield Problem("error", headline, evidence, f"run: {case.fix_command()}", folder, facts, repair)
+    else:
+        intact = intact_neighbour(case)
+        advice = f"; the newest intact checkpoint beside it is {literal(intact)}" if intact else ""
+        yield Problem("error", headline, evidence, f"the other variables were never written{advice}", folder, facts)
+
+
+def _sound_parts(case: Case) -> tuple[int, int]:
+    parts, total = read_parts(case.model.location)
+    for part in parts:
+        part.verify(case.options.quick)
+    return sum(not part.damage for part in parts), total

@@ -1,0 +1,18 @@
+"""A file is a Git LFS pointer.
+
+A clone made without Git LFS, or a repository's "Download ZIP", holds three lines of text in the place of each
+large file.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.file import _damage
+from tfdebugkit.rules.problem import Problem
+
+
+def check(case: Case) -> Iterator[Problem]:
+    sized = [each for each in case.model.damaged("lfs") if each.missing_bytes]
+    evidence = [f"{each.file.name} stands for a file of {each.missing_bytes:,} bytes" for each in sized]
+    verbs = ("is a Git LFS pointer, not the file itself", "are Git LFS pointers, not the files themselves")
+    yield from _damage.problem(case, "lfs", verbs, "in the clone, run: git lfs install && git lfs pull", evidence)

@@ -1,0 +1,26 @@
+"""A file of the model is under another name.
+
+A browser saves a second download as `model.ckpt (1).index`, and TensorFlow finds a checkpoint's files only by
+their exact names. `fix` copies them under those names; the checksums then show whether they belong together.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.wording import aligned, some
+
+
+def check(case: Case) -> Iterator[Problem]:
+    location = case.model.location
+    renamed = {name: path for name, path in location.renamed.items() if ".tempstate" not in path.name}
+    if renamed:
+        yield Problem(
+            "error" if renamed.keys() - {location.graph} or location.kind == "SavedModel" else "warning",
+            f"TensorFlow does not look for {some(renamed.values())} under that name",
+            aligned([(path.name, "should be", name) for name, path in renamed.items()]),
+            f"rename it, or run: {case.fix_command()}",
+            next(iter(renamed.values())),
+            {"path": location.path, "renames": {str(path): name for name, path in renamed.items()}},
+            Repair("Give the files the names that TensorFlow expects"),
+        )

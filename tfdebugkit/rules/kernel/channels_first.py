@@ -1,0 +1,35 @@
+"""Nodes use the NCHW layout, which a CPU does not reliably support.
+
+Models trained on GPUs often put channels first. On a CPU some of these ops run only with oneDNN and some not
+at all. `fix` computes each one channels-last between two transposes; inputs, outputs and weights keep their
+layout.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tfdebugkit.edit.layout import BATCH_NORM_LAYOUTS, LAST_OF, LAYOUTS, to_channels_last
+from tfdebugkit.formats.graph import attribute
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+
+
+def check(case: Case) -> Iterator[Problem]:
+    tensorflow = case.tensorflow
+    layouts = LAYOUTS | (BATCH_NORM_LAYOUTS if tensorflow.release < (2, 2) else {})
+    sites = case.placed_sites(*filter(tensorflow.has_op, layouts))
+    sites = [site for site in sites if str(attribute(site.node, "data_format")) in LAST_OF]
+    if not sites:
+        return
+    ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    edit = partial(to_channels_last, ops=tensorflow.ops)
+    yield Problem(
+        "warning",
+        f"{some(ops)} ({count(len(sites), 'node')}) put channels first (NCHW), which needs a GPU",
+        [f"used by {some(names)}", "on a CPU a few such ops run with oneDNN, and the others fail"],
+        f"run: {case.fix_command()}",
+        case.graph_path,
+        {"op": ops[0], "ops": ops, "attr": "data_format", "device": "CPU", "nodes": names},
+        Repair("Compute them channels-last, between transposes", for_each(edit, sites)),
+    )

@@ -1,0 +1,37 @@
+"""Nodes are pinned to a device that a plain machine does not have.
+
+A graph remembers each `with tf.device(...)`. Without soft placement a session then fails with "Cannot assign a
+device". A pin to a GPU is a warning, since `check` does not look for one; a pin to a cluster's job or a second
+CPU is an error. `fix` removes those pins. The pins of savers to CPU:0 are healthy.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tfdebugkit.formats.graph import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+
+LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"
+HARMLESS = re.compile(rf"{LOCAL}(?:/(?:device:)?cpu(?::[0*])?)?/?", re.I)
+GPU = re.compile(rf"{LOCAL}/?(?:device:)?gpu(?::[\d*]+)?", re.I)
+
+
+def check(case: Case) -> Iterator[Problem]:
+    pinned = [Site(scope, node) for graph in case.model.graphs for scope in graph.scopes for node in scope.nodes if node.device]
+    devices = sorted(d for d in {site.node.device for site in pinned} if not HARMLESS.fullmatch(d))
+    sites = [site for site in pinned if site.node.device in devices and case.is_placed(site)]
+    if not sites:
+        return
+    devices, names = sorted({site.node.device for site in sites}), [site.name for site in sites]
+    elsewhere = any(not GPU.fullmatch(site.node.device) and not site.scope.name for site in sites)
+    yield Problem(
+        "error" if elsewhere and not case.model.is_live else "warning",
+        f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without that device",
+        [f"nodes: {some(names)}"],
+        f"load it with clear_devices=True or allow_soft_placement=True, or run: {case.fix_command()}",
+        case.graph_path,
+        {"device": devices[0], "devices": devices, "nodes": names},
+        Repair("Remove the device pins", for_each(lambda site: site.node.ClearField("device"), sites)),
+    )

@@ -1,0 +1,113 @@
+"""A node has no CPU kernel for its types.
+
+An op's definition allows more types than its kernels take: Reciprocal accepts int32 and nothing computes it.
+A session places the whole graph before it runs anything, so even `init` fails. Where only a GPU has the kernel,
+this is a warning.
+
+`fix` computes the node in a wider type and casts back where that keeps the result: float16 in float32, small
+integers in int32. An integer reciprocal, root or quotient only makes sense as a float. That changes the
+result's type, so it needs `--unsafe`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from tfdebugkit.edit.lower import Refusal
+from tfdebugkit.edit.retype import FloatResults, compute_in
+from tfdebugkit.formats.graph import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.kernel._matching import Types, has_kernel, types_of
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.version.removed_op import refused_sites
+from tfdebugkit.rules.wording import count, some
+
+LESSON = "03_int32_reciprocal"
+# TensorFlow rewrites these before it looks for kernels.
+REWRITTEN = ("AccumulateNV2", "ParallelConcat")
+INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")
+WIDER = {
+    **dict.fromkeys(("float16", "bfloat16"), ("float32",)),
+    **dict.fromkeys(INTEGERS[:4], ("int32", "int64")),
+    **dict.fromkeys(INTEGERS[4:6], ("int64",)),
+}
+# On integers these give the same in any width, overflow included.
+EXACT_ON_INTEGERS = frozenset(
+    "Abs Add AddN AddV2 ArgMax ArgMin BatchMatMul BatchMatMulV2 BiasAdd Conv2D Cumprod Cumsum Equal FloorDiv"  # noqa: SIM905
+    " FloorMod Greater GreaterEqual Less LessEqual MatMul Max MaxPool Maximum Min Minimum Mod Mul Neg NotEqual Pow"
+    " Prod Range Relu Relu6 Round Sign Square SquaredDifference Sub Sum Tile TopKV2 TruncateDiv TruncateMod".split()
+)
+
+
+def check(case: Case) -> Iterator[Problem]:
+    tensorflow = case.tensorflow
+    for op in filter(tensorflow.has_op, case.ops):
+        kernels = tensorflow.kernels(op)
+        if op in REWRITTEN or any(not kernel.constraint for kernel in kernels) or refused_sites(case, op):
+            continue
+        groups: dict[Types, list[Site]] = defaultdict(list)
+        read = types_of(tensorflow.ops[op])
+        for site in case.placed_sites(op):
+            groups[read(site.node)].append(site)
+        for types, sites in groups.items():
+            if not has_kernel(kernels, types):
+                yield _problem(case, op, types, sites)
+
+
+def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
+    tensorflow, names = case.tensorflow, [site.name for site in sites]
+    on_gpu = has_kernel(tensorflow.kernels(op, "GPU"), types)
+    spelled = ", ".join(f"{attr}={' '.join(values)}" for attr, values in types)
+    evidence, facts = [f"used by {some(names)}"], {"op": op, "device": "CPU", "nodes": names}
+    repair, advice = None, "run it on a GPU, or export the model with ops that a CPU has"
+    if not tensorflow.kernels(op):
+        spelled = "any type"
+    for attr, values in types:
+        if working := _working_types(case, op, types, attr):
+            evidence.append(f"{attr} could be {', '.join(working)}")
+            facts |= {"attr": attr, "dtype": values[0], "kernel_types": working}
+            advice = f"cast first, as in tf.cast(x, tf.{'float32' if 'float32' in working else working[0]})"
+            try:
+                repair = _repair(case, sites, attr, values[0], working)
+                advice += f"; or run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}"
+            except Refusal as refusal:
+                evidence.append(f"a cast cannot be added to the saved graph: {refusal}")
+            break
+    if on_gpu:
+        evidence.append("a GPU kernel exists, so it runs only where there is a GPU")
+    if op.startswith("CudnnRNN"):
+        advice = "on a CPU, rebuild the layer with CudnnCompatibleLSTMCell, CudnnCompatibleGRUCell or Keras's LSTM or GRU"
+    elif not on_gpu and not tensorflow.kernels(op):
+        advice = "it needs XLA, a TPU or another build of TensorFlow; export the model for a CPU"
+    fails = not on_gpu and any(map(case.is_called, sites))
+    headline = f"{op} ({count(len(sites), 'node')}) has no CPU kernel for {spelled} in {tensorflow.name}"
+    return Problem("error" if fails else "warning", headline, evidence, advice, case.graph_path, facts, repair)
+
+
+def _working_types(case: Case, op: str, types: Types, attr: str) -> list[str]:
+    """What the attribute could be, with the others as they are."""
+    kernels = case.tensorflow.kernels(op)
+    return [
+        dtype
+        for dtype in case.tensorflow.kernel_types(op, attr)
+        if has_kernel(kernels, tuple((name, (dtype,) if name == attr else values) for name, values in types))
+    ]
+
+
+def _repair(case: Case, sites: list[Site], attr: str, dtype: str, working: list[str]) -> Repair:
+    op, ops = sites[0].node.op, case.tensorflow.ops
+    definition = ops[op]
+    if definition.is_stateful or any(each.is_ref for each in definition.input_arg) or op in ("Cast", "Bitcast"):
+        raise Refusal("the op works on stored values or their bits")
+    if any(each.type_list_attr == attr for each in (*definition.input_arg, *definition.output_arg)):
+        raise Refusal("the op takes a list of types")
+    wider = next((each for each in WIDER.get(dtype, ()) if each in working), None)
+    if wider and (dtype not in INTEGERS or op in EXACT_ON_INTEGERS):
+        edit = partial(compute_in, attr=attr, dtype=wider, ops=ops)
+        return Repair(f"Compute {op} in {wider}, and cast the result back", for_each(edit, sites))
+    if dtype not in INTEGERS or "float32" not in working:
+        raise Refusal(f"no type with a kernel holds every {dtype}")
+    graphs = [(graph, [site for site in sites if site.scope.graph is graph]) for graph in case.model.graphs]
+    plans = [FloatResults(graph, ops, own, attr) for graph, own in graphs if own]
+    title = f"Cast to float32 before {op}; its result becomes float32 too"
+    return Repair(title, for_each(FloatResults.apply, plans), safe=False, alone=True)

@@ -1,0 +1,94 @@
+"""The graph uses an op that this TensorFlow lacks.
+
+TensorFlow names the first such op; `check` names them all, and where each lived. `fix` replaces those that are
+plain tensor arithmetic with a function of core ops, so that the copy needs nothing installed. Where inference
+does not need the op, it removes that branch or function and says so. `--op-library FILE` counts your own
+compiled ops as present. An op in a function that loading and inference never call is a warning.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tfdebugkit.edit import zero_initializers
+from tfdebugkit.edit.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.op_forms import FORMS
+from tfdebugkit.edit.prune import Pruning
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.op._origins import core_since, is_core_op, origin
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+
+LESSON = "04_missing_gather_tree"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    missing = [op for op in case.ops if not case.tensorflow.has_op(op) and op not in case.model.live_ops]
+    # Ops of one library that cannot be replaced share their cause.
+    stuck: dict[tuple[str, str], list[str]] = defaultdict(list)
+    refusals = {}
+    for op in missing:
+        try:
+            if replace := _replacement(case, op):
+                yield _problem(case, [op], Repair(f"Replace {op} with core ops", replace), [])
+                continue
+        except Refusal as refusal:
+            refusals[op] = f"{op} cannot be replaced here: {refusal}"
+        stuck[_home(op)].append(op)
+    for ops in stuck.values():
+        evidence = [refusals[op] for op in ops if op in refusals]
+        try:
+            repair = _removal(case, ops)
+        except Refusal as refusal:
+            repair = None
+            evidence.append(f"core ops cannot stand in for it, and it cannot be removed: {refusal}")
+        yield _problem(case, ops, repair, evidence)
+
+
+def _home(op: str) -> tuple[str, str]:
+    """The end of the sentence about the op, and the advice."""
+    if found := origin(op):
+        return f"came from {found.source}", found.advice
+    if is_core_op(op):
+        return "came from a newer TensorFlow", f"use TensorFlow {core_since(op)} or later, or export the model on this one"
+    advice = "import the package that defines it, or pass its compiled library with --op-library FILE"
+    return "came from a custom library or a newer TensorFlow", advice
+
+
+def _replacement(case: Case, op: str) -> Callable[[], None] | None:
+    sites = case.sites(op)
+    if op in zero_initializers.OPS:
+        for site in sites:
+            zero_initializers.variable_of(site)
+        return for_each(zero_initializers.assign_zeros, sites)
+    if forms := [form for form in FORMS if op in form.ops]:
+        return partial(lower, [plan_lowering(site, forms, case.tensorflow.ops) for site in sites])
+    return None
+
+
+def _removal(case: Case, ops: list[str]) -> Repair:
+    graphs = [graph for graph in case.model.graphs if graph.sites(*ops)]
+    prunings = [Pruning(graph, graph.sites(*ops), case.options.outputs) for graph in graphs]
+    remove = for_each(Pruning.apply, prunings)
+    gone = [f"removes {name}" for pruning in prunings for name in sorted(pruning.nodes | pruning.functions)]
+    return Repair(f"Remove what depends on {some(ops)}, which inference does not need", remove, details=gone, alone=True)
+
+
+def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[str]) -> Problem:
+    sites = case.sites(*ops)
+    story, advice = _home(ops[0])
+    names = [site.name for site in sites]
+    called = any(map(case.is_called, sites))
+    lines = [f"used by {some(names)}", *([f"all of them: {', '.join(ops)}"] if len(ops) > 3 else []), *evidence]
+    if not called:
+        lines.append("only in functions that inference never calls; a loader that reads every function still fails")
+    return Problem(
+        "error" if called else "warning",
+        f"{some(ops, 3)} ({count(len(sites), 'node')}) {story}; {case.tensorflow.name} lacks "
+        + ("it" if len(ops) == 1 else "them"),
+        lines,
+        f"run: {case.fix_command()}" if repair else advice,
+        case.graph_path,
+        {"op": ops[0], "ops": ops, "nodes": names},
+        repair,
+    )

@@ -1,0 +1,41 @@
+"""The graph calls a Python function that is not in the file.
+
+`tf.py_func` and `tf.py_function` store only a token such as `pyfunc_0`. In another process the call fails, or
+runs whatever was registered under that token. No repair is possible without the source. Where inference does
+not need the call, as in an input pipeline, this is a warning.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.edit.lower import Refusal
+from tfdebugkit.edit.prune import Pruning
+from tfdebugkit.formats.graph import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.wording import count, some
+
+OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
+
+
+def check(case: Case) -> Iterator[Problem]:
+    sites = case.sites(*OPS)
+    if not sites or case.model.is_live:
+        return
+    ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    yield Problem(
+        "error" if _needed(case, [site for site in sites if case.is_called(site)]) else "warning",
+        f"{some(ops)} ({count(len(sites), 'node')}) calls Python code that was never saved with the graph",
+        [f"used by {some(names)}", "the file holds only a token for the function"],
+        "rebuild the graph from its source and restore the weights, or export it with TensorFlow ops in that place",
+        case.graph_path,
+        {"op": ops[0], "ops": ops, "nodes": names},
+    )
+
+
+def _needed(case: Case, sites: list[Site]) -> bool:
+    try:
+        for graph in case.model.graphs:
+            Pruning(graph, [site for site in sites if site.scope.graph is graph], case.options.outputs)
+    except Refusal:
+        return True
+    return False

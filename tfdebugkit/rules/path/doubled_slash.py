@@ -1,0 +1,34 @@
+"""A doubled slash stands directly before the checkpoint's name.
+
+TensorFlow 1 lists the folder, joins each name back with one slash and compares the text, so `dir//model`
+matches nothing. It is no Windows bug, and a doubled slash earlier in the path is harmless. TensorFlow 2.15
+and later accept the path, so there this is a warning.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.wording import literal
+
+LESSON = "01_checkpoint_path"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    location, state = case.model.location, case.model.state
+    if location.kind != "checkpoint" or not location.weight_files:
+        return
+    spellings = [location.given] if location.reached == "exactly" else []
+    if state and state.latest and not state.fault and state.leads_to(location.folder) == "here":
+        spellings.append(state.latest)
+    if doubled := next((text for text in spellings if re.search(r"//[^/]+$", text)), None):
+        yield Problem(
+            "error" if case.tensorflow.release < (2,) else "warning",
+            f"{doubled} has a doubled slash before the file name, which TensorFlow 1 cannot find",
+            [] if doubled == location.given else [f"the path comes from the state file {location.state}"],
+            f"use {literal(location.path)}",
+            location.path,
+            {"path": doubled},
+            Repair("Copy the checkpoint, with a relative state file"),
+        )

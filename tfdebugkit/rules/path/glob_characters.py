@@ -1,0 +1,30 @@
+"""The path holds brackets, which TensorFlow reads as a glob pattern.
+
+TensorFlow saves into `run[1]/` and then cannot find what it saved, because `[1]` matches the single
+character `1`. Escaping does not help. `fix` copies the model to a folder without brackets.
+"""
+
+import os
+from collections.abc import Iterator
+
+from tfdebugkit.formats.paths import has_brackets
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+
+LESSON = "01_checkpoint_path"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    location = case.model.location.weights_from or case.model.location
+    if not location.weight_files or not has_brackets(location.path):
+        return
+    part = next(part for part in location.path.split(os.sep) if has_brackets(part))
+    yield Problem(
+        "error",
+        f"TensorFlow cannot find {location.path}: it reads the brackets in {part} as a glob pattern",
+        ["the files are there, and a save to this path succeeds; only reading fails"],
+        f"rename {part}, or run: {case.fix_command()}",
+        location.path,
+        {"path": location.path},
+        Repair("Copy the model to a path without brackets"),
+    )

@@ -1,0 +1,105 @@
+"""The model and the checkpoint disagree about their variables.
+
+TensorFlow stops at the first missing key or wrong shape. `check` gives one table of every missing, unused,
+reshaped and retyped variable, and the reason. It holds a `.meta` or SavedModel against its own weights, any
+graph against `--checkpoint`, and a live tf.Module, Checkpoint or Keras model against `checkpoint=`.
+
+`fix` writes a checkpoint under the names that the graph wants. TensorFlow's own renames are safe. A mapping that
+is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Weights are never invented,
+cropped or cast.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from tfdebugkit.edit.checkpoints import rewrite
+from tfdebugkit.formats.wants import wants
+from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY
+from tfdebugkit.report import Severity
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.restore._comparison import OPTIMIZER_STATE, Comparison
+from tfdebugkit.rules.wording import aligned, count, literal, some
+
+MOST_ROWS = 40
+
+
+def check(case: Case) -> Iterator[Problem]:
+    model, weights = case.model, case.model.weights
+    if weights is None or not (model.graphs or model.wanted):
+        return
+    if not weights.complete:
+        case.skip("restore", "the checkpoint's list of variables is damaged")
+        return
+    asked = model.wanted or [want for graph in model.graphs for want in wants(graph, case.tensorflow.ops)]
+    comparison = Comparison(list({want.name: want for want in asked}.values()), weights)
+    path = (model.location.weights_from or model.location).path
+    if comparison.failing:
+        yield _mismatch(case, comparison, path)
+    elif unused := [each.name for each in comparison.unused if not OPTIMIZER_STATE.search(each.name)]:
+        headline = f"{count(len(unused), 'variable')} of {path} will not be restored: the model has no such names"
+        yield Problem("note", headline, [some(unused)], file=path, facts={"variables": unused, "unused": unused})
+
+
+def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
+    rows, failing = comparison.rows(), comparison.failing
+    totals = ", ".join(f"{number:,} {state}" for state, number in Counter(row["state"] for row in rows).items())
+    table = aligned([("", "variable", "model", "checkpoint"), *(tuple(row.values()) for row in rows[:MOST_ROWS])])
+    if len(rows) > MOST_ROWS:
+        table.append(f"and {len(rows) - MOST_ROWS:,} more, which --json lists")
+    repair = _repair(case, comparison)
+    facts = {"path": path, "variable": failing[0], "variables": failing, "table": rows}
+    if comparison.reshaped:
+        facts["shapes"] = [comparison.reshaped[0][0].shape, comparison.reshaped[0][1].shape]
+    if comparison.mapping.stored_as:
+        facts["renames"] = {old: new for new, old in comparison.mapping.stored_as.items()}
+    return Problem(
+        _severity(case, comparison),
+        f"{path} does not fit the model: {totals}",
+        [*table, *(f"why: {reason}" for reason in comparison.reasons())],
+        f"run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}" if repair else _advice(case, comparison, path),
+        path,
+        facts,
+        repair,
+    )
+
+
+def _severity(case: Case, comparison: Comparison) -> Severity:
+    only_state = not comparison.reshaped and all(map(OPTIMIZER_STATE.search, comparison.failing))
+    return "warning" if case.model.wanted and only_state else "error"
+
+
+def _repair(case: Case, comparison: Comparison) -> Repair | None:
+    weights, mapping = comparison.weights, comparison.mapping
+    keeps_objects = any(want.name == OBJECT_GRAPH_KEY for want in comparison.wanted)
+    if comparison.lost or comparison.reshaped or comparison.retyped or case.model.is_live or keeps_objects:
+        return None
+    renames = {old: new for new, old in mapping.stored_as.items()}
+    drops = {OBJECT_GRAPH_KEY} & weights.variables.keys()
+    return Repair(
+        f"Rename {count(len(renames), 'variable')} in the checkpoint to the names that the graph wants",
+        partial(rewrite, case.model.location, weights, renames, drops),
+        mapping.safe,
+        [f"{old} -> {new}" for old, new in renames.items()],
+    )
+
+
+def _advice(case: Case, comparison: Comparison, path: str) -> str:
+    if case.model.wanted:
+        return (
+            "restore into objects laid out as they were saved, such as tf.train.Checkpoint(model=model). To leave a"
+            " changed head out, restore a Checkpoint of the other layers, under the same attribute names, with"
+            " .expect_partial()"
+        )
+    if len(comparison.failing) == len(comparison.wanted):
+        return "check that this is the model's checkpoint; if only names differ, give them with fix --rename OLD=NEW"
+    return (
+        "restore the variables that fit, and train the others:\n"
+        f"stored = tf.train.load_checkpoint({literal(path)})\n"
+        "shapes, dtypes = stored.get_variable_to_shape_map(), stored.get_variable_to_dtype_map()\n"
+        "fitting = [v for v in tf.compat.v1.global_variables()\n"
+        "           if shapes.get(v.op.name) == v.shape.as_list() and dtypes[v.op.name] == v.dtype.base_dtype]\n"
+        "session.run(tf.compat.v1.global_variables_initializer())\n"
+        f"tf.compat.v1.train.Saver(fitting).restore(session, {literal(path)})"
+    )

@@ -1,0 +1,152 @@
+"""Follow the shapes of given inputs through a graph, with TensorFlow's own inference."""
+
+import math
+import re
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tfdebugkit.formats import roles
+from tfdebugkit.formats.flatten import flatten
+from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
+from tfdebugkit.formats.op_defs import output_index, type_of
+from tfdebugkit.formats.tensors import set_shape, shape_of
+from tfdebugkit.report import FlowStep, Shape, UsageError
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.wording import shape_text, some
+from tfdebugkit.runtime.errors import TensorFlowRaised, WorkerError
+from tfdebugkit.runtime.interpreter import OWN
+from tfdebugkit.runtime.schemas import Proto, dtype_number, message
+from tfdebugkit.runtime.snapshot import snapshot
+
+# A larger constant is a weight: only its shape matters.
+MOST_CONSTANT_ELEMENTS = 1024
+MOST_FAILURES = 10
+MEASURING_OPS = ("Shape", "ShapeN", "Size", "Rank")
+FAILED_NODE = re.compile(r"for '\{\{node ([^}]+)\}\}|for '([^']+)' \(op:")
+Shapes = dict[str, list[Shape]]
+
+
+@dataclass
+class Flow:
+    top: Scope | None = None
+    steps: list[FlowStep] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # why some of the graph was not followed
+
+
+def flow_of(case: Case) -> Flow:
+    """Worked out once for both rules."""
+    if "flow" not in case.shared:
+        graph, flow = case.model.main_graph, Flow()
+        given = {name: shape for name, shape in case.options.inputs.items() if shape is not None}
+        if graph is not None:
+            flow = follow(graph, given) if given else Flow(gaps=["no --input was given"])
+        for gap in flow.gaps:
+            case.skip("shapes", gap)
+        case.shared["flow"] = flow
+    return case.shared["flow"]
+
+
+def input_node(graph: Graph, name: str) -> str:
+    """A node's name, a tensor's, or a signature's key."""
+    keys = {key: row.name for signature in roles.signatures(graph) for key, row in signature.inputs.items()}
+    node = node_of(keys.get(name, name))
+    if node not in graph.top.by_name:
+        known = list(keys) or [each.name for each in roles.input_nodes(graph)]
+        raise UsageError(f"the graph has no input {name!r}. Its inputs: {some(known, 20) or 'none'}")
+    return node
+
+
+def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
+    ops = snapshot().ops
+    inputs = {input_node(graph, name): shape for name, shape in given.items()}
+    flat = flatten(graph, ops, graph.top.descendants(inputs))
+    top, flow = flat.top, Flow(flat.top)
+    wanted = top.descendants(inputs) & roles.forward_nodes(flat)
+    kept = closure(wanted, lambda name: () if name in inputs else top.sources.get(name, ())) & top.by_name.keys()
+    lacking = {op for op in flat.ops if op not in ops}
+    broken = {name for name, scope in flat.functions.items() if not lacking.isdisjoint(scope.by_op)}
+    unknown = [name for name in kept - inputs.keys() if top.by_name[name].op in lacking]
+    if unknown:
+        flow.gaps.append(f"nothing is known past {some(sorted(unknown))}, whose op TensorFlow lacks")
+        kept -= top.descendants(unknown)
+    errors: dict[str, str] = {}
+    shapes: Shapes = {}
+    while len(errors) <= MOST_FAILURES:
+        try:
+            found = OWN.ask("shapes.infer", graph=_light_copy(flat, kept, inputs, broken))
+            shapes = {name: [None if s is None else tuple(s) for s in each] for name, each in found.items()}
+            break
+        except WorkerError as error:
+            failed = FAILED_NODE.search(str(error)) if isinstance(error, TensorFlowRaised) else None
+            if not failed or (name := failed[1] or failed[2]) not in kept:
+                flow.gaps.append(f"TensorFlow could not import the graph: {str(error)[:300]}")
+                break
+            errors[name] = str(error)[: failed.start()].removeprefix("ValueError: ").strip()
+            kept -= top.descendants([name])
+    flow.steps = _steps(flat, inputs, shapes, errors) if shapes else []
+    return flow
+
+
+def _light_copy(graph: Graph, kept: set[str], inputs: dict[str, Shape], broken_functions: set[str]) -> bytes:
+    copy = message("GraphDef")(versions=graph.proto.versions)
+    nodes = [node for node in graph.top.nodes if node.name in kept]
+    for name in sorted(graph.reachable_functions(graph.callees(nodes)) - broken_functions):
+        copy.library.function.append(graph.functions[name].function)
+    for node in nodes:
+        shape = shape_of(node.attr["value"].tensor.tensor_shape) if node.op == "Const" else ()
+        if node.name in inputs or math.prod(size or 0 for size in shape or ()) > MOST_CONSTANT_ELEMENTS:
+            stand_in = copy.node.add(name=node.name, op="Placeholder", input=node.input if node.op == "Const" else ())
+            stand_in.attr["dtype"].type = dtype_number(type_of(graph.top, node.name, snapshot().ops) or "float32")
+            set_shape(stand_in.attr["shape"].shape, inputs.get(node.name, shape))
+        else:
+            attrs = {name: node.attr[name] for name in node.attr if not name.startswith("_")}
+            copy.node.add(name=node.name, op=node.op, input=node.input, attr=attrs)
+    return bytes(copy.SerializeToString())
+
+
+def _steps(graph: Graph, inputs: dict[str, Shape], shapes: Shapes, errors: dict[str, str]) -> list[FlowStep]:
+    top = graph.top
+
+    def shape(reference: str) -> Shape:
+        index, known = output_index(reference, None, None), shapes.get(node_of(reference), [])
+        return known[index] if index < len(known) else None
+
+    def carriers(name: str) -> list[str]:
+        users = dict.fromkeys(each for each in top.consumers.get(name, ()) if each in shapes or each in errors)
+        takes = (each for each in users if name in map(node_of, data_inputs(top.by_name[each])))
+        return [each for each in takes if top.by_name[each].op not in MEASURING_OPS]
+
+    members = closure(inputs, carriers) | errors.keys()
+    steps = []
+    for name in _in_order(top, members, inputs):
+        node = top.by_name[name]
+        references = [] if name in inputs else data_inputs(node)
+        error = errors.get(name) or (_refused_feed(graph, node, inputs[name]) if name in inputs else None)
+        sources = [source for source in dict.fromkeys(map(node_of, references)) if source in members]
+        steps.append(FlowStep(name, node.op, shape(name), [shape(each) for each in references], sources, error))
+    return steps
+
+
+def _refused_feed(graph: Graph, node: Proto, given: Shape) -> str | None:
+    declared = graph.declared_shape(node) if node.op in (*PLACEHOLDER_OPS, "PlaceholderWithDefault") else None
+    if declared is None or given is None:
+        return None
+    fits = len(declared) == len(given) and all(None in pair or pair[0] == pair[1] for pair in zip(declared, given, strict=True))
+    return None if fits else f"It is declared as {shape_text(declared)} and cannot be fed {shape_text(given)}"
+
+
+def _in_order(top: Scope, members: set[str], inputs: dict[str, Shape]) -> list[str]:
+    def waits_for(name: str) -> set[str]:
+        sources = () if name in inputs else top.sources[name]
+        return {each for each in sources if each in members and top.by_name[each].op != "NextIteration"}
+
+    waiting = {name: waits_for(name) for name in top.by_name if name in members}
+    ready, order = deque(name for name, sources in waiting.items() if not sources), []
+    while ready:
+        order.append(name := ready.popleft())
+        for user in top.consumers.get(name, ()):
+            if name in waiting.get(user, ()):
+                waiting[user].remove(name)
+                ready.extend(() if waiting[user] else [user])
+    return order

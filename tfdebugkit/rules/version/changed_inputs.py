@@ -1,0 +1,59 @@
+"""A node has other inputs, or fewer attributes, than its op now takes.
+
+The op kept its name and gained an input, as MutableDenseHashTableV2 gained `deleted_key` in 1.13. `fix` adds
+the input where a value is known that keeps the old meaning.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.edit.gained_inputs import check_extendable, extend
+from tfdebugkit.edit.lower import Refusal
+from tfdebugkit.formats.graph import Site, data_inputs
+from tfdebugkit.formats.op_defs import input_types
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+from tfdebugkit.runtime.schemas import Proto
+
+
+def check(case: Case) -> Iterator[Problem]:
+    for op in filter(case.tensorflow.has_op, case.ops):
+        definition = case.tensorflow.ops[op]
+        required = [attr.name for attr in definition.attr if not attr.HasField("default_value")]
+        lacking = [site for site in case.sites(op) if any(name not in site.node.attr for name in required)]
+        if lacking:
+            attr = next(name for name in required if name not in lacking[0].node.attr)
+            yield _problem(case, lacking, f"lacks the attribute {attr}, which {case.tensorflow.name} requires", attr)
+        elif sites := _with_other_inputs(case.sites(op), definition):
+            names = ", ".join(argument.name for argument in definition.input_arg) or "none"
+            has = count(len(data_inputs(sites[0].node)), "input")
+            yield _problem(case, sites, f"has {has}; in {case.tensorflow.name} it takes: {names}")
+
+
+def _with_other_inputs(sites: list[Site], definition: Proto) -> list[Site]:
+    if any(argument.number_attr or argument.type_list_attr for argument in definition.input_arg):
+        # In a function, one reference can stand for a whole list.
+        listed = [site for site in sites if not any(each.count(":") == 1 for each in site.node.input) or not site.scope.name]
+        return [s for s in listed if len(data_inputs(s.node)) != len(input_types(s.node, definition))]
+    wanted = len(definition.input_arg)
+    return [site for site in sites if len(data_inputs(site.node)) != wanted]
+
+
+def _problem(case: Case, sites: list[Site], complaint: str, attr: str | None = None) -> Problem:
+    op, names = sites[0].node.op, [site.name for site in sites]
+    evidence, repair = [f"used by {some(names)}"], None
+    try:
+        for site in sites:
+            check_extendable(site)
+        repair = Repair(f"Give {op} its new input, with a value that keeps its meaning", for_each(extend, sites))
+    except Refusal as refusal:
+        evidence.append(str(refusal))
+    return Problem(
+        "error" if any(map(case.is_called, sites)) else "warning",
+        f"{op} ({count(len(sites), 'node')}) {complaint}",
+        evidence,
+        f"run: {case.fix_command()}" if repair else "load the model on the TensorFlow that wrote it, or export it again",
+        case.graph_path,
+        {"op": op, "nodes": names} | ({"attr": attr} if attr else {}),
+        repair,
+    )

@@ -1,0 +1,74 @@
+"""The graph uses an op that TensorFlow has retired.
+
+Such an op is still listed, and is refused in graphs from the version that removed it on, or has lost its
+kernel. `fix` renames it to its successor, or replaces it with a function of today's ops. The graph's own
+version is never raised: that would change the meaning of its placeholders.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tfdebugkit.edit import tensor_arrays
+from tfdebugkit.edit.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.op_forms import FORMS
+from tfdebugkit.edit.successors import SUCCESSORS, rename_op
+from tfdebugkit.formats.graph import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+
+
+def check(case: Case) -> Iterator[Problem]:
+    retired = [op for op in case.ops if refused_sites(case, op)]
+    arrays = [op for op in retired if tensor_arrays.OLD_OP.fullmatch(op)]
+    for ops in [[op] for op in retired if op not in arrays] + ([arrays] if arrays else []):
+        sites = [site for op in ops for site in refused_sites(case, op)]
+        names, notice = [site.name for site in sites], case.tensorflow.ops[ops[0]].deprecation
+        evidence = [f"used by {some(names)}"]
+        if _has_no_kernel(case, ops[0]):
+            evidence.append(f"{case.tensorflow.name} has no CPU kernel that takes it")
+        else:
+            evidence.append(f"this graph has version {max(site.scope.graph.producer for site in sites)}")
+        try:
+            repair = Repair(f"Replace {some(ops, 2)} with today's ops", _replacement(case, ops[0], sites))
+        except Refusal as refusal:
+            repair = None
+            evidence.append(f"it cannot be replaced: {refusal}")
+        yield Problem(
+            "error" if any(map(case.is_called, sites)) else "warning",
+            f"{some(ops, 3)} ({count(len(sites), 'node')}) was removed at GraphDef version {notice.version}",
+            evidence,
+            f"run: {case.fix_command()}" if repair else f"change the model's code: {notice.explanation}",
+            case.graph_path,
+            {"op": ops[0], "ops": ops, "nodes": names},
+            repair,
+        )
+
+
+def refused_sites(case: Case, op: str) -> list[Site]:
+    definition = case.tensorflow.ops.get(op)
+    if definition is None or not definition.HasField("deprecation"):
+        return []
+    replaceable = op in SUCCESSORS or tensor_arrays.OLD_OP.fullmatch(op) or any(op in form.ops for form in FORMS)
+    always = _has_no_kernel(case, op) or (case.options.for_functions and replaceable)
+    return [s for s in case.sites(op) if always or s.scope.graph.producer >= definition.deprecation.version]
+
+
+def _has_no_kernel(case: Case, op: str) -> bool:
+    """TopK's kernels, shared with TopKV2, ask for an attribute that it does not have."""
+    attrs = {attr.name for attr in case.tensorflow.ops[op].attr}
+    return not any({limit.name for limit in kernel.constraint} <= attrs for kernel in case.tensorflow.kernels(op))
+
+
+def _replacement(case: Case, op: str, sites: list[Site]) -> Callable[[], None]:
+    ops = case.tensorflow.ops
+    if SUCCESSORS.get(op) in ops:
+        return for_each(partial(rename_op, successor=SUCCESSORS[op], ops=ops), sites)
+    if tensor_arrays.OLD_OP.fullmatch(op):
+        scopes = list({id(site.scope): site.scope for site in sites}.values())
+        for scope in scopes:
+            tensor_arrays.handle_carriers(scope)
+        return for_each(tensor_arrays.modernise, scopes)
+    if forms := [form for form in FORMS if op in form.ops]:
+        return partial(lower, [plan_lowering(site, forms, ops) for site in sites])
+    raise Refusal("no op of today computes the same")

@@ -1,0 +1,60 @@
+"""A node has an attribute that this TensorFlow does not know.
+
+The model was written by a newer TensorFlow. Early versions refuse the node; later ones ignore the attribute,
+which is harmless only while it holds its default. `fix` removes it: safely where it is known to hold its
+default, and otherwise only with `--unsafe`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tfdebugkit.edit.nodes import drop_attrs
+from tfdebugkit.formats.graph import Site
+from tfdebugkit.report import Severity
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.wording import count, some
+from tfdebugkit.runtime.snapshot import snapshot
+
+FIRST_RELEASE_THAT_IGNORES_THEM = (2, 5)
+Use = tuple[Site, str]
+
+
+def check(case: Case) -> Iterator[Problem]:
+    groups: dict[bool, list[Use]] = defaultdict(list)
+    for op in filter(case.tensorflow.has_op, case.ops):
+        known = {attr.name for attr in case.tensorflow.ops[op].attr}
+        for site in case.sites(op):
+            if not known.issuperset(site.node.attr):
+                for name in sorted(set(site.node.attr) - known):
+                    if not name.startswith("_"):
+                        groups[_holds_default(site, name)].append((site, name))
+    refused = case.tensorflow.release < FIRST_RELEASE_THAT_IGNORES_THEM
+    for is_default, uses in sorted(groups.items()):
+        severity: Severity = "error" if refused else "note" if is_default else "warning"
+        # Python's loaders of meta graphs drop such defaults themselves; C++ and Serving do not.
+        if refused and is_default and all(site.node.op in site.scope.graph.writer_ops for site, _ in uses):
+            severity = "warning"
+        pairs = list(dict.fromkeys(f"{site.node.op}.{name}" for site, name in uses))
+        names = list(dict.fromkeys(site.name for site, _ in uses))
+        effect = "each holds its default, so it changes nothing" if is_default else "it may change what the node computes"
+        yield Problem(
+            severity,
+            f"{case.tensorflow.name} does not know {count(len(pairs), 'attribute')}: {some(pairs)}",
+            [f"used by {some(names)}", f"{'it refuses the node' if refused else 'it ignores it'}; {effect}"],
+            f"use a newer TensorFlow, or run: {case.fix_command(*[] if is_default else ['--unsafe'])}",
+            case.graph_path,
+            {"op": uses[0][0].node.op, "attr": uses[0][1], "attrs": pairs, "nodes": names},
+            Repair(f"Remove {some(pairs, 3)}", for_each(_drop, uses), is_default),
+        )
+
+
+def _holds_default(site: Site, name: str) -> bool:
+    node = site.node
+    definitions = filter(None, (site.scope.graph.writer_ops.get(node.op), snapshot().ops.get(node.op)))
+    defaults = (a.default_value for each in definitions for a in each.attr if a.name == name and a.HasField("default_value"))
+    return bool(next(defaults, None) == node.attr[name])
+
+
+def _drop(use: Use) -> None:
+    drop_attrs(use[0].node, use[1])

@@ -1,0 +1,42 @@
+"""The meta graph's writer version cannot be parsed.
+
+Source builds wrote versions such as `0.12.head`. Today's `import_meta_graph` compares that text with its own
+version and raises InvalidVersion. `fix` writes the release number in its place.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.runtime.snapshot import release
+
+PLAIN = re.compile(r"\d+(\.\d+)*")
+FIRST_RELEASE_KNOWN_TO_PARSE_IT = (2, 13)
+
+
+def check(case: Case) -> Iterator[Problem]:
+    for graph in case.model.graphs:
+        version = graph.written_by
+        if not version or PLAIN.fullmatch(version) or _parses(version):
+            continue
+        number = ".".join(map(str, (*(release(version) or (0, 0)), 0)))
+        yield Problem(
+            "error" if case.tensorflow.release >= FIRST_RELEASE_KNOWN_TO_PARSE_IT else "warning",
+            f"the writer's version {version!r} is no version number, and today's TensorFlow raises InvalidVersion",
+            help=f"run: {case.fix_command()}",
+            file=case.graph_path,
+            facts={"version": version},
+            repair=Repair(f"Write it as {number}", partial(setattr, graph.meta.meta_info_def, "tensorflow_version", number)),
+        )
+
+
+def _parses(version: str) -> bool:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        Version(version)
+    except InvalidVersion:
+        return False
+    return True
