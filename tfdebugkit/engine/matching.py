@@ -69,7 +69,7 @@ class Haystack:
 
     def _is_source_code(self, match: re.Match[str]) -> bool:
         """Tracebacks quote TensorFlow's source, with the messages of errors that were never raised."""
-        if any(_BLANK_IN_CODE.search(value) for value in match.groupdict("").values()):
+        if any(_BLANK_IN_CODE.match(value) for value in match.groupdict("").values()):
             return True
         if re.match(r"\w*Error: ", match[0]):
             return False

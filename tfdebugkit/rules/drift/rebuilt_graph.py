@@ -10,6 +10,7 @@ from tfdebugkit.formats.graph import PLACEHOLDER_OPS
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.drift._evidence import collided_names, stranded, used_twice
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import some
 
 LESSON = "02_graph_drift"
@@ -32,3 +33,21 @@ def check(case: Case) -> Iterator[Problem]:
             case.graph_path,
             {"nodes": list(collided), "variables": twice},
         )
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the model is being built a second time in the same graph",
+            "running a cell again, or both importing and building the model, adds to the graph that is there",
+            help="restart, or call tf.reset_default_graph() first; to share variables, "
+            "use reuse=tf.AUTO_REUSE",
+        ),
+        [
+            "Variable {variable} already exists, disallowed",
+            "At least two variables have the same name: {variable}",
+            "Duplicate node name in graph: {node}",
+            "Trying to share variable {variable}, but specified shape",
+        ],
+    )
+]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.drift._evidence import collided_names, stranded, used_twice
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom, answer, causes
 from tfdebugkit.rules.wording import aligned, count, some
 
 LESSON = "02_graph_drift"
@@ -28,11 +29,43 @@ def check(case: Case) -> Iterator[Problem]:
                 rows.append(("so", "the old names still feed and serve the old model"))
             yield Problem(
                 "warning",
-                f"the loss of {optimizer.name} depends on {count(len(variables), 'variable')} that it does not train"
+                f"the loss of {optimizer.name} depends on {count(len(variables), 'variable')} that it "
+                "does not train"
                 " and that no saver stores with those that it does",
                 aligned(rows),
-                "use import_meta_graph, attach the new head to the existing tensors under a new scope, restore,"
+                "use import_meta_graph, attach the new head to the existing tensors under a new "
+                "scope, restore,"
                 " and initialise only the new variables",
                 case.graph_path,
-                {"variable": variables[0], "variables": variables, "nodes": list(collided), "optimizer": optimizer.name},
+                {
+                    "variable": variables[0],
+                    "variables": variables,
+                    "nodes": list(collided),
+                    "optimizer": optimizer.name,
+                },
             )
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the optimizer finds no variables to train",
+            *causes(
+                "the model came from import_graph_def, which does not register its variables, "
+                "or it is frozen",
+                "var_list was taken from a scope that does not exist",
+            ),
+            help="load the model with tf.train.import_meta_graph; for a saved graph, run: {check}",
+        ),
+        ["No variables to optimize"],
+    ),
+    Symptom(
+        answer(
+            "{variable} was asked for by name, and this graph's variable scopes never made it",
+            "get_variable knows neither imported variables nor those made by tf.Variable",
+            help="find it in tf.global_variables(); for an optimizer's variable, "
+            "make the optimizer outside reuse=True",
+        ),
+        ["Variable {variable} does not exist, <or was not created with|disallowed>"],
+    ),
+]

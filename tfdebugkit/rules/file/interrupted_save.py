@@ -12,6 +12,7 @@ from tfdebugkit.edit.checkpoints import join_parts, read_parts
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file._damage import intact_neighbour
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Symptom, answer, causes
 from tfdebugkit.rules.wording import count, literal, some
 
 
@@ -38,7 +39,9 @@ def check(case: Case) -> Iterator[Problem]:
     else:
         intact = intact_neighbour(case)
         advice = f"; the newest intact checkpoint beside it is {literal(intact)}" if intact else ""
-        yield Problem("error", headline, evidence, f"the other variables were never written{advice}", folder, facts)
+        yield Problem(
+            "error", headline, evidence, f"the other variables were never written{advice}", folder, facts
+        )
 
 
 def _sound_parts(case: Case) -> tuple[int, int]:
@@ -46,3 +49,24 @@ def _sound_parts(case: Case) -> tuple[int, int]:
     for part in parts:
         part.verify(case.options.quick)
     return sum(not part.damage for part in parts), total
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "a save could not finish writing its temporary files",
+            *causes(
+                "a virus scanner, a sync client or a second run holds or removes the files",
+                "the folder does not exist, or on Windows the path passes 260 characters",
+                "the disk is full or read-only",
+            ),
+            help="save to a short path on a local disk; tfdebugkit check on the folder shows what survived",
+        ),
+        [
+            "Failed to rename: {path} to:",
+            "Failed to create a NewWriteableFile: {path}",
+            "{file}; No such file or directory",
+        ],
+        needs=r"tempstate\d|_temp\w*[\\/]+part-|(checkpoint|\.meta|\.pbtxt)\.tmp",
+    )
+]

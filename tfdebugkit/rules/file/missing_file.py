@@ -5,11 +5,13 @@ folder and its assets. `latest_checkpoint` and `list_variables` succeed with the
 rebuilt, because the data holds no names or shapes.
 """
 
+import re
 from collections.abc import Iterator
 
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file import _damage
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, Symptom, answer, command_for
 
 LESSON = "01_checkpoint_path"
 ROLES = {
@@ -22,5 +24,47 @@ ROLES = {
 
 def check(case: Case) -> Iterator[Problem]:
     details = (ROLES.get(each.detail, each.detail) for each in case.model.damaged("missing") if each.detail)
-    advice = "copy every file of the model from where it was saved; .gitignore and size limits often drop some"
-    yield from _damage.problem(case, "missing", ("is missing", "are missing"), advice, list(dict.fromkeys(details)))
+    advice = (
+        "copy every file of the model from where it was saved; .gitignore and size limits often drop some"
+    )
+    yield from _damage.problem(
+        case, "missing", ("is missing", "are missing"), advice, list(dict.fromkeys(details))
+    )
+
+
+def _explain(seen: Seen) -> Problem | None:
+    path = seen["path"]
+    if not re.search(r"\.(data-\d+-of-\d+|index)$", path) or re.search(r"_temp\w*[\\/]|tempstate", path):
+        return None
+    return seen.problem(
+        f"the checkpoint lacks its file {path}",
+        "a checkpoint is an .index file and one or more .data-* files, "
+        "which must stay together under one prefix",
+        "no variable is misnamed, whatever the error suggests" if seen.near("Variable name or other") else "",
+        help=f"copy the missing file from where the model was saved, and run: {command_for('check', seen)}",
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "NewRandomAccessFile failed to Create/Open: {path}",
+            "<NotFoundError|Not found>: <(see above for traceback):|> {file}; No such file or directory",
+            "{file}; No such file or directory",
+            "NotFoundError: <(see above for traceback):|> {path}",
+        ],
+        rank="specific",
+    ),
+    Symptom(
+        answer(
+            "the SavedModel was loaded without any weights",
+            "that is right for a frozen model; otherwise its folder variables/ is empty, "
+            "or was still being copied",
+            help="to see whether it needs them, run: {check}",
+            severity="note",
+        ),
+        ["The specified SavedModel has no variables; no checkpoints were restored"],
+        rank="aftermath",
+    ),
+]

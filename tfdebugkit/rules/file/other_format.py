@@ -8,18 +8,28 @@ from collections.abc import Iterator
 
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom, answer, causes
 from tfdebugkit.rules.wording import literal
 
 LOADERS = {
-    "Keras HDF5": ("a Keras HDF5 (.h5) file", "keras.models.load_model({}), or model.load_weights for weights alone"),
+    "Keras HDF5": (
+        "a Keras HDF5 (.h5) file",
+        "keras.models.load_model({}), or model.load_weights for weights alone",
+    ),
     "Keras": ("a Keras (.keras) file", "keras.models.load_model({})"),
     "TFLite": ("a TFLite model", "tf.lite.Interpreter(model_path={})"),
     "ONNX": ("an ONNX model", "onnxruntime.InferenceSession({})"),
     "PyTorch": ("a PyTorch file", "torch.load({}, weights_only=True)"),
-    "pickle": ("a Python pickle", "the library that wrote it, and only if you trust it: a pickle can run code"),
+    "pickle": (
+        "a Python pickle",
+        "the library that wrote it, and only if you trust it: a pickle can run code",
+    ),
     "NumPy": ("a NumPy array", "numpy.load({})"),
     "safetensors": ("a safetensors file", "safetensors.numpy.load_file({})"),
-    "chunked SavedModel": ("a SavedModel in chunks, which tfdebugkit cannot read", "tf.saved_model.load on its folder"),
+    "chunked SavedModel": (
+        "a SavedModel in chunks, which tfdebugkit cannot read",
+        "tf.saved_model.load on its folder",
+    ),
 }
 
 
@@ -30,9 +40,84 @@ def check(case: Case) -> Iterator[Problem]:
             what, loader = LOADERS[damage.detail]
             headline = f"{damage.file} is {what}"
             advice = f"load it with {loader.format(literal(damage.file))}"
-            evidence = ["TensorFlow's loaders of graphs and checkpoints cannot read it, and its content was not checked"]
+            evidence = [
+                "TensorFlow's loaders of graphs and checkpoints cannot read it, "
+                "and its content was not checked"
+            ]
         else:
             headline = f"{damage.file} is no graph or checkpoint, nor any other model format that we know"
             advice = "check where it came from: it may be corrupt from its first bytes, or encrypted"
             evidence = []
         yield Problem("error", headline, evidence, advice, damage.file, facts)
+
+
+_STAND_IN = (
+    "the file is a stand-in: a Git LFS pointer, a web page saved under its name, or an unopened archive"
+)
+_IDENTIFY = "to see what the file really is, run: {check}"
+_NOT_A_CHECKPOINT = answer(
+    "{path} does not end as a checkpoint's index does",
+    *causes(
+        "the path names another kind of file, such as HDF5, a graph or a renamed .data file, "
+        "and not a prefix",
+        "the file is cut short",
+        _STAND_IN,
+    ),
+    help=_IDENTIFY,
+)
+
+SYMPTOMS = [
+    Symptom(
+        _NOT_A_CHECKPOINT,
+        [
+            "Unable to open table file {path}",
+            "tensor_slice_reader.cc:{number}] Could not open {path}",
+        ],
+    ),
+    Symptom(
+        _NOT_A_CHECKPOINT,
+        ["not an sstable", "Unable to open table file", "perhaps your file is in a different file format"],
+        rank="vague",
+        shared=True,
+    ),
+    Symptom(
+        answer(
+            "the file is not HDF5",
+            *causes(
+                _STAND_IN,
+                "it is a .keras file, which is a zip archive, "
+                "and this Keras is too old for it or was misled by its name",
+                "it is a checkpoint or a SavedModel, or an empty file from a failed download",
+            ),
+            help=_IDENTIFY,
+        ),
+        ["file signature not found"],
+        shared=True,
+    ),
+    Symptom(
+        answer(
+            "the .keras file is not a whole zip archive",
+            *causes(
+                "it is cut short", "it is HDF5: Keras 2.12 and earlier wrote that under any name", _STAND_IN
+            ),
+            help=_IDENTIFY,
+        ),
+        [
+            "File is not a zip file",
+            "Bad magic number for <central directory|file header>",
+            "no item named config.json",
+        ],
+        needs=r"saving_lib|\.keras\b",
+    ),
+    Symptom(
+        answer(
+            "the file is not a TensorFlow Lite model",
+            *causes("it is a graph or a Keras file that was never converted", _STAND_IN, "it is cut short"),
+            help=_IDENTIFY,
+        ),
+        [
+            "Model provided has model identifier",
+            "is not a valid <TensorFlow Lite model|> Flatbuffer <buffer|model>",
+        ],
+    ),
+]

@@ -11,9 +11,14 @@ from pathlib import Path
 from tfdebugkit.formats.graph_file import GraphFile, form_by_name
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Symptom, answer, causes
 from tfdebugkit.rules.wording import literal
 
-NAMES = {"GraphDef": "a frozen graph (GraphDef)", "MetaGraphDef": "a MetaGraphDef (.meta)", "SavedModel": "a SavedModel"}
+NAMES = {
+    "GraphDef": "a frozen graph (GraphDef)",
+    "MetaGraphDef": "a MetaGraphDef (.meta)",
+    "SavedModel": "a SavedModel",
+}
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -39,13 +44,17 @@ def check(case: Case) -> Iterator[Problem]:
     repair = None
     if file.form == "GraphDef" or file.form == expected or not case.model.location.prefix:
         repair = Repair(f"Name it {right}", lambda: _rename(file.path, right))
-    yield Problem("error" if fails else "warning", headline, [], _loader(file, right), file.path, facts, repair)
+    yield Problem(
+        "error" if fails else "warning", headline, [], _loader(file, right), file.path, facts, repair
+    )
 
 
 def _right_name(file: GraphFile, name: str) -> str:
     extension = ".pbtxt" if file.text else ".pb"
     stem = "frozen" if name.startswith("saved_model.") else Path(name).stem
-    return {"SavedModel": f"saved_model{extension}", "MetaGraphDef": f"{stem}.meta"}.get(file.form, stem + extension)
+    return {"SavedModel": f"saved_model{extension}", "MetaGraphDef": f"{stem}.meta"}.get(
+        file.form, stem + extension
+    )
 
 
 def _rename(path: Path, name: str) -> None:
@@ -60,4 +69,74 @@ def _loader(file: GraphFile, right: str) -> str:
         return f"load it with tf.compat.v1.train.import_meta_graph({path})"
     parse = f"text_format.Parse(open({path}).read(), tf.compat.v1.GraphDef())"
     parse = parse if file.text else f'tf.compat.v1.GraphDef.FromString(open({path}, "rb").read())'
-    return f'load it with tf.graph_util.import_graph_def({parse}, name=""); fix --saved-model makes a SavedModel of it'
+    return (
+        f'load it with tf.graph_util.import_graph_def({parse}, name=""); '
+        "fix --saved-model makes a SavedModel of it"
+    )
+
+
+_NOT_A_GRAPH = answer(
+    "{path} is not the kind of graph file that this loader parses",
+    *causes(
+        "it is another kind: saved_model.pb, a .meta file, "
+        "a frozen graph and a text .pbtxt each need their own",
+        "it is a stand-in: a Git LFS pointer, a web page saved under its name, or an unopened archive",
+        "it is cut short, or was opened without 'rb'",
+    ),
+    help="to see what the file really is, run: {check}",
+)
+
+SYMPTOMS = [
+    Symptom(
+        _NOT_A_GRAPH,
+        [
+            "Cannot parse file {path}",
+            "Can't parse {path} as <binary|text> proto",
+            "Error parsing message with type tensorflow.<GraphDef|MetaGraphDef|SavedModel>",
+            "Message type tensorflow.<MetaGraphDef|GraphDef|SavedModel> has no field named",
+            "Invalid <Meta|>GraphDef",
+            "Failed to parse GraphDef file: {path}",
+            "Error parsing text-format tensorflow.<Meta|>GraphDef",
+        ],
+    ),
+    Symptom(
+        _NOT_A_GRAPH,
+        [
+            "DecodeError: <Error parsing message|Truncated <message|string>|Field number 0>",
+            "Wrong wire type in tag",
+            "Tag had invalid wire type",
+            "Unexpected end-group tag",
+            "Protocol message <contained an invalid tag|tag had invalid wire|end-group tag did not>",
+        ],
+        shared=True,
+    ),
+    Symptom(
+        _NOT_A_GRAPH,
+        ["codec can't decode byte", "text_format.ParseError: 1:"],
+        needs=r"read_meta_graph_file|import_meta_graph|parse_saved_model|meta_graph\.py|graph_def\.Parse",
+    ),
+    Symptom(
+        answer(
+            "{path} holds weights only, and load_model needs the architecture too",
+            "save_weights and ModelCheckpoint(save_weights_only=True) write such files",
+            help="build the model in code, and then call model.load_weights(path)",
+        ),
+        [
+            "No model <config|> found in <config file|the file>",
+            "Cannot create group in read-only mode",
+        ],
+    ),
+    Symptom(
+        answer(
+            "this SavedModel was not loaded as a Keras model",
+            "tf.saved_model.load gives functions and variables, with no predict, summary, fit or layers",
+            help='call loaded.signatures["serving_default"](...), or use load_model if Keras 2 saved it',
+        ),
+        [
+            "<_UserObject|AutoTrackable> object is not callable",
+            "<_UserObject|AutoTrackable> object has no attribute "
+            "<predict|summary|fit|layers|evaluate|input|output>",
+            "Unable to create a Keras model from <this|> SavedModel",
+        ],
+    ),
+]

@@ -12,6 +12,7 @@ from tfdebugkit.edit.layout import BATCH_NORM_LAYOUTS, LAST_OF, LAYOUTS, to_chan
 from tfdebugkit.formats.graph import attribute
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 from tfdebugkit.rules.wording import count, some
 
 
@@ -33,3 +34,39 @@ def check(case: Case) -> Iterator[Problem]:
         {"op": ops[0], "ops": ops, "attr": "data_format", "device": "CPU", "nodes": names},
         Repair("Compute them channels-last, between transposes", for_each(edit, sites)),
     )
+
+
+_OP_OF_KERNEL = {
+    "MaxPoolingOp": "MaxPool",
+    "AvgPoolingOp": "AvgPool",
+    "MaxPoolingGradOp": "MaxPoolGrad",
+    "BiasOp": "BiasAdd",
+    "Conv2DCustomBackpropInputOp": "Conv2DBackpropInput",
+    "Conv2DCustomBackpropFilterOp": "Conv2DBackpropFilter",
+    "FusedBatchNorm": "FusedBatchNorm",
+}
+
+
+def _explain(seen: Seen) -> Problem:
+    op = seen.op or _OP_OF_KERNEL.get(seen["word"], "")
+    return seen.problem(
+        f"{op or 'an op'} has its channels first (NCHW), and its CPU kernel needs them last",
+        "the model was built for a GPU; if there is one here, TensorFlow does not see it",
+        help='build it with data_format="channels_last"; for a saved model, run: '
+        f"{command_for('check', seen)}",
+        op=op,
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "The {op} op currently only supports the <NHWC|NDHWC> tensor format",
+            "{word} <currently|> only supports <the|> <NHWC|NDHWC>",
+            "only supports <the|> <NHWC|NDHWC>",
+            "on CPU is only supported for NHWC",
+            "Check failed: data_format == FORMAT_NHWC",
+        ],
+    )
+]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from tfdebugkit.formats.graph import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom
 from tfdebugkit.rules.wording import count, some
 
 LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"
@@ -19,7 +20,13 @@ GPU = re.compile(rf"{LOCAL}/?(?:device:)?gpu(?::[\d*]+)?", re.I)
 
 
 def check(case: Case) -> Iterator[Problem]:
-    pinned = [Site(scope, node) for graph in case.model.graphs for scope in graph.scopes for node in scope.nodes if node.device]
+    pinned = [
+        Site(scope, node)
+        for graph in case.model.graphs
+        for scope in graph.scopes
+        for node in scope.nodes
+        if node.device
+    ]
     devices = sorted(d for d in {site.node.device for site in pinned} if not HARMLESS.fullmatch(d))
     sites = [site for site in pinned if site.node.device in devices and case.is_placed(site)]
     if not sites:
@@ -28,10 +35,50 @@ def check(case: Case) -> Iterator[Problem]:
     elsewhere = any(not GPU.fullmatch(site.node.device) and not site.scope.name for site in sites)
     yield Problem(
         "error" if elsewhere and not case.model.is_live else "warning",
-        f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without that device",
+        f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without "
+        "that device",
         [f"nodes: {some(names)}"],
         f"load it with clear_devices=True or allow_soft_placement=True, or run: {case.fix_command()}",
         case.graph_path,
         {"device": devices[0], "devices": devices, "nodes": names},
         Repair("Remove the device pins", for_each(lambda site: site.node.ClearField("device"), sites)),
     )
+
+
+def _explain(seen: Seen) -> Problem:
+    device = seen.following(
+        r"(?:explicitly assigned to|device specification|Requested device) \W?(/[\w:/*]+[\w*])"
+    )
+    if "no supported kernel" in seen.after:
+        headline = f"an op that has no kernel for {device or 'its device'} is pinned to it"
+        evidence = (
+            "a `with tf.device(...)` block also covers Savers, summaries and string ops, which need the CPU"
+        )
+    else:
+        headline = f"the graph is pinned to {device or 'a device'}, which this process does not have"
+        evidence = (
+            "if the machine has that device, TensorFlow does not see it: "
+            "try tf.config.list_physical_devices()"
+        )
+    return seen.problem(
+        headline,
+        evidence,
+        help="set allow_soft_placement=True, or import with clear_devices=True; "
+        "tfdebugkit fix MODEL -o OUT removes the pins from a saved model",
+        device=device,
+        op=seen.op,
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "Cannot assign a device <for operation|to node|for node> <{node}|>",
+            "Could not satisfy <explicit|> device specification",
+            "was explicitly assigned to {device} but available devices",
+            "Cannot colocate nodes",
+            "device:GPU:{number} unknown device",
+        ],
+    )
+]

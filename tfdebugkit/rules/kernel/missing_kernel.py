@@ -18,7 +18,9 @@ from tfdebugkit.edit.retype import FloatResults, compute_in
 from tfdebugkit.formats.graph import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.kernel._matching import Types, has_kernel, types_of
+from tfdebugkit.rules.kernel._reasons import no_kernel, type_not_allowed
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.version.removed_op import refused_sites
 from tfdebugkit.rules.wording import count, some
 
@@ -33,9 +35,12 @@ WIDER = {
 }
 # On integers these give the same in any width, overflow included.
 EXACT_ON_INTEGERS = frozenset(
-    "Abs Add AddN AddV2 ArgMax ArgMin BatchMatMul BatchMatMulV2 BiasAdd Conv2D Cumprod Cumsum Equal FloorDiv"  # noqa: SIM905
-    " FloorMod Greater GreaterEqual Less LessEqual MatMul Max MaxPool Maximum Min Minimum Mod Mul Neg NotEqual Pow"
-    " Prod Range Relu Relu6 Round Sign Square SquaredDifference Sub Sum Tile TopKV2 TruncateDiv TruncateMod".split()
+    "Abs Add AddN AddV2 ArgMax ArgMin BatchMatMul BatchMatMulV2 BiasAdd Conv2D Cumprod Cumsum Equal "
+    "FloorDiv"  # noqa: SIM905
+    " FloorMod Greater GreaterEqual Less LessEqual MatMul Max MaxPool Maximum Min Minimum Mod Mul "
+    "Neg NotEqual Pow"
+    " Prod Range Relu Relu6 Round Sign Square SquaredDifference Sub Sum Tile TopKV2 TruncateDiv "
+    "TruncateMod".split()
 )
 
 
@@ -76,12 +81,17 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
     if on_gpu:
         evidence.append("a GPU kernel exists, so it runs only where there is a GPU")
     if op.startswith("CudnnRNN"):
-        advice = "on a CPU, rebuild the layer with CudnnCompatibleLSTMCell, CudnnCompatibleGRUCell or Keras's LSTM or GRU"
+        advice = (
+            "on a CPU, rebuild the layer with CudnnCompatibleLSTMCell, "
+            "CudnnCompatibleGRUCell or Keras's LSTM or GRU"
+        )
     elif not on_gpu and not tensorflow.kernels(op):
         advice = "it needs XLA, a TPU or another build of TensorFlow; export the model for a CPU"
     fails = not on_gpu and any(map(case.is_called, sites))
     headline = f"{op} ({count(len(sites), 'node')}) has no CPU kernel for {spelled} in {tensorflow.name}"
-    return Problem("error" if fails else "warning", headline, evidence, advice, case.graph_path, facts, repair)
+    return Problem(
+        "error" if fails else "warning", headline, evidence, advice, case.graph_path, facts, repair
+    )
 
 
 def _working_types(case: Case, op: str, types: Types, attr: str) -> list[str]:
@@ -97,7 +107,11 @@ def _working_types(case: Case, op: str, types: Types, attr: str) -> list[str]:
 def _repair(case: Case, sites: list[Site], attr: str, dtype: str, working: list[str]) -> Repair:
     op, ops = sites[0].node.op, case.tensorflow.ops
     definition = ops[op]
-    if definition.is_stateful or any(each.is_ref for each in definition.input_arg) or op in ("Cast", "Bitcast"):
+    if (
+        definition.is_stateful
+        or any(each.is_ref for each in definition.input_arg)
+        or op in ("Cast", "Bitcast")
+    ):
         raise Refusal("the op works on stored values or their bits")
     if any(each.type_list_attr == attr for each in (*definition.input_arg, *definition.output_arg)):
         raise Refusal("the op takes a list of types")
@@ -111,3 +125,46 @@ def _repair(case: Case, sites: list[Site], attr: str, dtype: str, working: list[
     plans = [FloatResults(graph, ops, own, attr) for graph, own in graphs if own]
     title = f"Cast to float32 before {op}; its result becomes float32 too"
     return Repair(title, for_each(FloatResults.apply, plans), safe=False, alone=True)
+
+
+SYMPTOMS = [
+    Symptom(
+        no_kernel,
+        [
+            "No OpKernel was registered to support <Op {op}|>",
+            "Could not find <valid|> device for node ... All kernels registered for op {op}",
+            "Could not find <valid|> device for node",
+            "No registered {op} OpKernel for {device} devices",
+        ],
+    ),
+    Symptom(
+        type_not_allowed,
+        [
+            "Value for attr {attr} of {dtype} is not in the list of allowed values",
+            "Value passed to parameter {name} has DataType {dtype} not in list of allowed values",
+            "DataType {dtype} for attr {attr} not in list of allowed values",
+        ],
+    ),
+    Symptom(
+        answer(
+            "an op that needs floating-point numbers was given integers",
+            "it has no ordinary kernel for them, so XLA took it on, and failed",
+            help="cast the input first, as in tf.cast(x, tf.float32)",
+        ),
+        ["Invalid cast from floating point type to {word} in ConstantR0WithType"],
+    ),
+    Symptom(
+        answer(
+            "the CPU kernel of this convolution lacks a feature that the GPU kernel has",
+            "grouped convolutions are also reported when an image has more channels than the first "
+            "layer expects",
+            help="check the input's channels; if they are right, use a GPU or a newer TensorFlow",
+        ),
+        [
+            "conv implementation does not support grouped convolutions",
+            "currently does not support grouped convolutions on the CPU",
+            "grouped convolutions are not supported on CPU",
+            "do not yet support dilation rates larger than 1",
+        ],
+    ),
+]

@@ -16,7 +16,9 @@ from tfdebugkit.edit.op_forms import FORMS
 from tfdebugkit.edit.prune import Pruning
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.op._origins import core_since, is_core_op, origin
+from tfdebugkit.rules.op._reasons import key_error, unregistered
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import count, some
 
 LESSON = "04_missing_gather_tree"
@@ -50,7 +52,10 @@ def _home(op: str) -> tuple[str, str]:
     if found := origin(op):
         return f"came from {found.source}", found.advice
     if is_core_op(op):
-        return "came from a newer TensorFlow", f"use TensorFlow {core_since(op)} or later, or export the model on this one"
+        return (
+            "came from a newer TensorFlow",
+            f"use TensorFlow {core_since(op)} or later, or export the model on this one",
+        )
     advice = "import the package that defines it, or pass its compiled library with --op-library FILE"
     return "came from a custom library or a newer TensorFlow", advice
 
@@ -71,7 +76,9 @@ def _removal(case: Case, ops: list[str]) -> Repair:
     prunings = [Pruning(graph, graph.sites(*ops), case.options.outputs) for graph in graphs]
     remove = for_each(Pruning.apply, prunings)
     gone = [f"removes {name}" for pruning in prunings for name in sorted(pruning.nodes | pruning.functions)]
-    return Repair(f"Remove what depends on {some(ops)}, which inference does not need", remove, details=gone, alone=True)
+    return Repair(
+        f"Remove what depends on {some(ops)}, which inference does not need", remove, details=gone, alone=True
+    )
 
 
 def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[str]) -> Problem:
@@ -79,9 +86,15 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
     story, advice = _home(ops[0])
     names = [site.name for site in sites]
     called = any(map(case.is_called, sites))
-    lines = [f"used by {some(names)}", *([f"all of them: {', '.join(ops)}"] if len(ops) > 3 else []), *evidence]
+    lines = [
+        f"used by {some(names)}",
+        *([f"all of them: {', '.join(ops)}"] if len(ops) > 3 else []),
+        *evidence,
+    ]
     if not called:
-        lines.append("only in functions that inference never calls; a loader that reads every function still fails")
+        lines.append(
+            "only in functions that inference never calls; a loader that reads every function still fails"
+        )
     return Problem(
         "error" if called else "warning",
         f"{some(ops, 3)} ({count(len(sites), 'node')}) {story}; {case.tensorflow.name} lacks "
@@ -92,3 +105,26 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
         {"op": ops[0], "ops": ops, "nodes": names},
         repair,
     )
+
+
+SYMPTOMS = [
+    Symptom(
+        unregistered,
+        [
+            "Op type not registered {op}",
+            "No op named {op} in defined operations",
+            "Op {op} is not registered",
+            "Encountered unresolved custom op: {op}",
+        ],
+    ),
+    Symptom(key_error, ["KeyError: {op}"]),
+    Symptom(
+        answer(
+            "the session has no graph, because creating it failed earlier",
+            "the cause is in the status that Session::Create or ReadBinaryProto returned: often a missing op",
+            help="print that status and explain it, or run: {check}",
+        ),
+        ["Session was not created with a graph before Run"],
+        rank="aftermath",
+    ),
+]

@@ -12,6 +12,7 @@ from tfdebugkit.edit.prune import Pruning
 from tfdebugkit.formats.graph import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, Symptom
 from tfdebugkit.rules.wording import count, some
 
 OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
@@ -26,7 +27,8 @@ def check(case: Case) -> Iterator[Problem]:
         "error" if _needed(case, [site for site in sites if case.is_called(site)]) else "warning",
         f"{some(ops)} ({count(len(sites), 'node')}) calls Python code that was never saved with the graph",
         [f"used by {some(names)}", "the file holds only a token for the function"],
-        "rebuild the graph from its source and restore the weights, or export it with TensorFlow ops in that place",
+        "rebuild the graph from its source and restore the weights, "
+        "or export it with TensorFlow ops in that place",
         case.graph_path,
         {"op": ops[0], "ops": ops, "nodes": names},
     )
@@ -39,3 +41,29 @@ def _needed(case: Case, sites: list[Site]) -> bool:
     except Refusal:
         return True
     return False
+
+
+def _explain(seen: Seen) -> Problem | None:
+    if seen["op"] and "PyFunc" not in seen["op"]:
+        return None
+    return seen.problem(
+        "the model calls a Python function that was not saved with it",
+        "py_func, py_function and numpy_function store only a token, which means nothing to another process",
+        help="write that step with TensorFlow ops or move it out of the model, and export again",
+        op=seen.op or "PyFunc",
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "Op type not registered {op}",
+            "No OpKernel was registered to support Op {op}",
+            "callback pyfunc_{number} is not found",
+            "Could not find callback with key=pyfunc",
+            "KeyError: pyfunc_{number}",
+        ],
+        rank="specific",
+    ),
+]

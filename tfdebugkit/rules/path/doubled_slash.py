@@ -9,7 +9,9 @@ import re
 from collections.abc import Iterator
 
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path._wordings import NO_CHECKPOINT
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 from tfdebugkit.rules.wording import literal
 
 LESSON = "01_checkpoint_path"
@@ -32,3 +34,21 @@ def check(case: Case) -> Iterator[Problem]:
             {"path": doubled},
             Repair("Copy the checkpoint, with a relative state file"),
         )
+
+
+def _explain(seen: Seen) -> Problem | None:
+    path = seen["path"]
+    # Where the folder is missing, TensorFlow never gets as far as comparing names.
+    if not re.search(r"//[^/\\]+$", path) or "Failed to get" in seen.sentence:
+        return None
+    single = re.sub(r"(?<!:)//+|(?<=^\w:)//+", "/", path)
+    return seen.problem(
+        f"the doubled slash before the file name hides the checkpoint {path}",
+        "TensorFlow 1 lists the folder, joins each name to it with one slash, "
+        "and finds none equal to the path",
+        "TensorFlow 2.15 and later accept the path: there, these words mean that the files are missing",
+        help=f"restore from {literal(single)}; if that fails too, run: {command_for('check', seen)}",
+    )
+
+
+SYMPTOMS = [Symptom(_explain, NO_CHECKPOINT, rank="specific")]

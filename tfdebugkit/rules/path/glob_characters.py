@@ -5,11 +5,14 @@ character `1`. Escaping does not help. `fix` copies the model to a folder withou
 """
 
 import os
+import re
 from collections.abc import Iterator
 
 from tfdebugkit.formats.paths import has_brackets
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path._wordings import NO_CHECKPOINT
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
 
@@ -28,3 +31,19 @@ def check(case: Case) -> Iterator[Problem]:
         {"path": location.path},
         Repair("Copy the model to a path without brackets"),
     )
+
+
+def _explain(seen: Seen) -> Problem | None:
+    brackets = re.search(r"\[[^\]]*\]", seen["path"])
+    if not brackets:
+        return None
+    return seen.problem(
+        f"the brackets in {seen['path']} hide the checkpoint",
+        f"TensorFlow takes the path for a pattern, in which {brackets[0]} stands for one character",
+        "it saves to such a path without complaint, and then cannot find what it saved",
+        help="rename the folder or the files so that no brackets remain, and run: "
+        f"{command_for('check', seen)}",
+    )
+
+
+SYMPTOMS = [Symptom(_explain, NO_CHECKPOINT, rank="specific")]

@@ -6,11 +6,14 @@ The note gives the exact string to hand to TensorFlow.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path._wordings import NO_SAVED_MODEL
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 from tfdebugkit.rules.wording import literal
 
 LESSON = "01_checkpoint_path"
@@ -19,6 +22,8 @@ LESSON = "01_checkpoint_path"
 def check(case: Case) -> Iterator[Problem]:
     location = case.model.location
     if location.reached == "exactly" or not location.weight_files and location.kind != "SavedModel":
+        return
+    if location.among_others and not (location.state and location.folder == Path(location.given)):
         return
     if location.kind == "SavedModel":
         what = "a SavedModel is loaded by its own folder"
@@ -34,3 +39,53 @@ def check(case: Case) -> Iterator[Problem]:
         file=location.given,
         facts={"path": location.path},
     )
+
+
+def _explain_checkpoint(seen: Seen) -> Problem | None:
+    path = seen["path"]
+    prefix = re.sub(r"\.(index|meta|data-\d+-of-\d+)$", "", path)
+    if prefix != path:
+        return seen.problem(
+            f"{path} is one file of a checkpoint, and TensorFlow needs their common prefix",
+            "given a whole file name, it reads that file as a checkpoint of the old one-file kind",
+            "nothing in this error says that the files are damaged",
+            help=f"restore from {literal(prefix)}",
+        )
+    folder = re.search(
+        r"Is a directory|Failed.precondition|Input/output error|Access is denied", seen.after, re.IGNORECASE
+    )
+    if "checkpoint files" not in seen.sentence and (folder or re.search(r"(^|[\\/])checkpoint$", path)):
+        return seen.problem(
+            f"{path} is {'a folder' if folder else 'the state file'}, "
+            "and TensorFlow needs a checkpoint's prefix",
+            "the prefix is the name of the .index file without that ending, such as model.ckpt-1000",
+            help="pass tf.train.latest_checkpoint(folder); to see the prefix, run: "
+            f"{command_for('check', seen)}",
+        )
+    return None
+
+
+def _explain_saved_model(seen: Seen) -> Problem | None:
+    path = seen["path"].rstrip("/\\")
+    if not re.search(r"saved_model\.pb(txt)?$", path):
+        return None
+    folder = re.sub(r"[\\/]*[^\\/]*$", "", path) or "."
+    return seen.problem(
+        f"{path} is a file, and a SavedModel is loaded by its folder",
+        help=f"load {literal(folder)}",
+        path=path,
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain_checkpoint,
+        [
+            "Unable to open table file {path}",
+            "<Tensor name {variable}|> not found in checkpoint files {path}",
+            "tensor_slice_reader.cc:{number}] Could not open {path}",
+        ],
+        rank="specific",
+    ),
+    Symptom(_explain_saved_model, NO_SAVED_MODEL, rank="specific"),
+]

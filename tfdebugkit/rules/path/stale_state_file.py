@@ -12,6 +12,7 @@ from tfdebugkit.formats.paths import is_absolute_anywhere
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import aligned
 
 LESSON = "01_checkpoint_path"
@@ -41,3 +42,15 @@ def check(case: Case) -> Iterator[Problem]:
         {"path": state.latest},
         _state.repair(case),
     )
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the state file names {path}, and no checkpoint is there",
+            "the folder was moved or the files renamed, so latest_checkpoint returns None",
+            help="run tfdebugkit check on the folder that holds the file `checkpoint`",
+        ),
+        ["Couldn't match files for checkpoint {path}"],
+    )
+]

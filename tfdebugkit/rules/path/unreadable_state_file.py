@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import aligned
 
 LESSON = "01_checkpoint_path"
@@ -36,3 +37,17 @@ def check(case: Case) -> Iterator[Problem]:
         {"path": state.latest or str(state.file)},
         _state.repair(case),
     )
+
+
+_UNREADABLE = answer(
+    "TensorFlow cannot read the state file, `checkpoint`",
+    "an editor leaves it so by saving it as UTF-16 or with a byte-order mark, "
+    "curly quotes or single backslashes",
+    help="run tfdebugkit fix on its folder, which writes a new one, or restore from the prefix itself",
+)
+
+SYMPTOMS = [
+    Symptom(_UNREADABLE, ["{file}: Checkpoint ignored", "Invalid checkpoint state loaded from {path}"]),
+    Symptom(_UNREADABLE, ["Message type tensorflow.CheckpointState has no field named"], rank="specific"),
+    Symptom(_UNREADABLE, ["codec can't decode byte"], needs=r"in (get_checkpoint_state|latest_checkpoint)\b"),
+]

@@ -20,6 +20,8 @@ from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.restore._comparison import OPTIMIZER_STATE, Comparison
+from tfdebugkit.rules.restore._reasons import missing_key, other_shape, other_type, two_shapes, unnamed_cause
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import aligned, count, literal, some
 
 MOST_ROWS = 40
@@ -38,14 +40,22 @@ def check(case: Case) -> Iterator[Problem]:
     if comparison.failing:
         yield _mismatch(case, comparison, path)
     elif unused := [each.name for each in comparison.unused if not OPTIMIZER_STATE.search(each.name)]:
-        headline = f"{count(len(unused), 'variable')} of {path} will not be restored: the model has no such names"
-        yield Problem("note", headline, [some(unused)], file=path, facts={"variables": unused, "unused": unused})
+        headline = (
+            f"{count(len(unused), 'variable')} of {path} will not be restored: the model has no such names"
+        )
+        yield Problem(
+            "note", headline, [some(unused)], file=path, facts={"variables": unused, "unused": unused}
+        )
 
 
 def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
     rows, failing = comparison.rows(), comparison.failing
-    totals = ", ".join(f"{number:,} {state}" for state, number in Counter(row["state"] for row in rows).items())
-    table = aligned([("", "variable", "model", "checkpoint"), *(tuple(row.values()) for row in rows[:MOST_ROWS])])
+    totals = ", ".join(
+        f"{number:,} {state}" for state, number in Counter(row["state"] for row in rows).items()
+    )
+    table = aligned(
+        [("", "variable", "model", "checkpoint"), *(tuple(row.values()) for row in rows[:MOST_ROWS])]
+    )
     if len(rows) > MOST_ROWS:
         table.append(f"and {len(rows) - MOST_ROWS:,} more, which --json lists")
     repair = _repair(case, comparison)
@@ -58,7 +68,9 @@ def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
         _severity(case, comparison),
         f"{path} does not fit the model: {totals}",
         [*table, *(f"why: {reason}" for reason in comparison.reasons())],
-        f"run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}" if repair else _advice(case, comparison, path),
+        f"run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}"
+        if repair
+        else _advice(case, comparison, path),
         path,
         facts,
         repair,
@@ -88,18 +100,143 @@ def _repair(case: Case, comparison: Comparison) -> Repair | None:
 def _advice(case: Case, comparison: Comparison, path: str) -> str:
     if case.model.wanted:
         return (
-            "restore into objects laid out as they were saved, such as tf.train.Checkpoint(model=model). To leave a"
-            " changed head out, restore a Checkpoint of the other layers, under the same attribute names, with"
+            "restore into objects laid out as they were saved, "
+            "such as tf.train.Checkpoint(model=model). To leave a"
+            " changed head out, restore a Checkpoint of the other layers, "
+            "under the same attribute names, with"
             " .expect_partial()"
         )
     if len(comparison.failing) == len(comparison.wanted):
-        return "check that this is the model's checkpoint; if only names differ, give them with fix --rename OLD=NEW"
+        return (
+            "check that this is the model's checkpoint; if only names differ, "
+            "give them with fix --rename OLD=NEW"
+        )
     return (
         "restore the variables that fit, and train the others:\n"
         f"stored = tf.train.load_checkpoint({literal(path)})\n"
         "shapes, dtypes = stored.get_variable_to_shape_map(), stored.get_variable_to_dtype_map()\n"
         "fitting = [v for v in tf.compat.v1.global_variables()\n"
-        "           if shapes.get(v.op.name) == v.shape.as_list() and dtypes[v.op.name] == v.dtype.base_dtype]\n"
+        "           if shapes.get(v.op.name) == v.shape.as_list() and dtypes[v.op.name] == "
+        "v.dtype.base_dtype]\n"
         "session.run(tf.compat.v1.global_variables_initializer())\n"
         f"tf.compat.v1.train.Saver(fitting).restore(session, {literal(path)})"
     )
+
+
+SYMPTOMS = [
+    Symptom(
+        missing_key,
+        [
+            "Key {variable} not found in checkpoint",
+            "Tensor name {variable} not found in checkpoint <files {path}|>",
+            "Tensor {variable} is not found in {path} checkpoint",
+            "Variable [{variable}] is not available in checkpoint",
+            "Variable {variable} missing in checkpoint <{path}|>",
+            "Checkpoint is missing variable [{variable}]",
+            "Tensor {variable} ({name} in ...) is not found in {path} checkpoint",
+        ],
+    ),
+    Symptom(
+        other_shape,
+        [
+            "Assign requires shapes of both tensors to match. <lhs shape= {expected} rhs shape= {given}|>",
+            "Received incompatible tensor with shape {given} when attempting to restore variable with shape "
+            "{expected} <and name {variable}|>",
+            "Shape of variable {name} ({expected}) doesn't match with shape of tensor {variable} ({given})",
+            "Tensor's shape {given} is not compatible with supplied shape {expected}",
+            "Total size of new array must be unchanged for {variable} lh_shape: [{given}], rh_shape: "
+            "[{expected}]",
+            "<tensor_name = {variable};|> shape in shape_and_slice spec {expected} does not match "
+            "the shape stored "
+            "in checkpoint: {given}",
+            "Variable [{variable}] is available in checkpoint, "
+            "but has an incompatible shape with model variable. "
+            "<Checkpoint shape: [{given}], model variable shape: [{expected}]|>",
+            "Shape in shape_and_slice spec does not match the shape in the save file: {expected}, "
+            "save file shape: {given}",
+            "Cannot update variable with shape {expected} using a Tensor with shape {given}",
+        ],
+    ),
+    Symptom(
+        two_shapes,
+        [
+            "Shapes {expected} and {given} are incompatible",
+            "Dimension {number} in both shapes must be equal, but are",
+            "Shapes must be equal rank, but are",
+        ],
+        rank="specific",
+    ),
+    Symptom(
+        other_type,
+        [
+            "<tensor_name = {variable};|> expected dtype {dtype} does not equal <original|restored> "
+            "dtype {other_dtype}",
+            "Expected to restore a tensor of type {dtype}, got a tensor of type {other_dtype} instead"
+            "<: tensor_name = {variable}|>",
+            "Invalid size in bundle entry: key {variable}; stored size {have}; expected size {need}",
+        ],
+    ),
+    Symptom(
+        answer(
+            "the checkpoint and the program's objects do not match",
+            "tf.train.Checkpoint matches by the path of attribute names, such as model/dense/kernel",
+            "a model saved with save_weights and restored as Checkpoint(model=...) is one level off",
+            help="use the same attribute names as the code that saved; to list them, run: {inspect}",
+        ),
+        [
+            "Python objects <that|> were not bound to checkpointed values",
+            "AssertionError: Unresolved object in checkpoint",
+            "Nothing except the root object matched a checkpointed value",
+            "Some objects had attributes which were not restored",
+            "Unused attributes in these objects",
+            "AssertionError: <Object not restored|Unresolved slot restorations>",
+            "not assigned a value from checkpoint",
+            "the checkpoint did not contain values for all variables",
+            "Nothing to load. No dependencies have been added to",
+        ],
+    ),
+    Symptom(
+        answer(
+            "the checkpoint holds values that nothing in the program took",
+            "that is harmless if they are all the optimizer's and you only predict; "
+            "otherwise weights stay random",
+            help="call assert_existing_objects_matched() on the restore's status, and then expect_partial()",
+            severity="warning",
+        ),
+        [
+            "Unresolved object in checkpoint",
+            "Value in checkpoint could not be found in the restored object",
+            "Detecting that an object or model or tf.train.Checkpoint is being deleted with "
+            "unrestored values",
+            "but not all checkpointed values were used",
+            "Inconsistent references found while loading the checkpoint",
+            "Two checkpoint references resolved to different objects",
+        ],
+        rank="aftermath",
+    ),
+    Symptom(
+        unnamed_cause,
+        [
+            "_CHECKPOINTABLE_OBJECT_GRAPH not found",
+            "Restoring from checkpoint failed",
+            "Key not found in checkpoint",
+            "This is most likely due to a <Variable name or other graph key|mismatch between the "
+            "current graph>",
+        ],
+        rank="aftermath",
+    ),
+    Symptom(
+        answer(
+            "the checkpoint is of TensorFlow 1's kind, and this code needs one from tf.train.Checkpoint",
+            "a Saver stores variables by name, and tf.train.Checkpoint by their place among Python objects",
+            help="use a checkpoint made for TensorFlow 2, "
+            "or read this one by name with tf.train.load_checkpoint",
+        ),
+        [
+            "not an object-based checkpoint",
+            "does not appear to be object-based",
+            "is expected to be an object-based checkpoint",
+        ],
+        rank="specific",
+    ),
+]

@@ -11,7 +11,10 @@ from tfdebugkit.report import FlowStep
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._flow import flow_of
+from tfdebugkit.rules.shape._operands import channels, concat, matmul, unequal
+from tfdebugkit.rules.shape._reasons import operands
 from tfdebugkit.rules.shape._trail import product, trail
+from tfdebugkit.rules.symptom import Symptom
 from tfdebugkit.rules.wording import shape_text, some
 
 LESSON = "02_graph_drift"
@@ -32,7 +35,11 @@ def check(case: Case) -> Iterator[Problem]:
         evidence,
         "feed the size that the model was built for, or build the layers from here on for the new size",
         case.graph_path,
-        {"op": first.op, "nodes": [step.node for step in failing], "shapes": first.input_shapes or [first.shape]},
+        {
+            "op": first.op,
+            "nodes": [step.node for step in failing],
+            "shapes": first.input_shapes or [first.shape],
+        },
     )
 
 
@@ -40,3 +47,134 @@ def _arithmetic(step: FlowStep) -> list[str]:
     if step.op == "Reshape" and (shape := step.input_shapes[0]) and None not in shape:
         return [f"it gets {shape_text(shape)}: {product(shape)} values"]
     return [f"it gets {' and '.join(map(shape_text, step.input_shapes))}"] if step.input_shapes else []
+
+
+SYMPTOMS = [
+    Symptom(matmul, ["Matrix size-incompatible", "In[0] mismatch In[1] shape"]),
+    Symptom(
+        concat,
+        [
+            "ConcatOp : <Dimension|Ranks of all input|Expected concatenating>",
+            "layer requires inputs with matching shapes",
+            "can only merge layers with matching output shapes",
+        ],
+    ),
+    Symptom(
+        channels,
+        [
+            "Depth of input ({have}) is not a multiple of input depth of filter ({need})",
+            "input depth must be evenly divisible by filter depth: {have} vs {need}",
+            "input and filter must have the same depth: {have} vs {need}",
+            "number of input channels does not match corresponding dimension of filter, {have} != {need}",
+        ],
+    ),
+    Symptom(
+        unequal,
+        [
+            "Dimensions must be equal, but are {have} and {need}",
+            "Dimensions must be equal",
+            "in both shapes must be equal<, but are {have} and {need}|>",
+            "Incompatible shapes: {given} vs. {expected}",
+            "<InvalidArgumentError|Invalid argument>: Incompatible shapes",
+            "Shapes {given} and {expected} are <incompatible|not compatible>",
+            "Dimensions {have} and {need} are not compatible",
+            "required broadcastable shapes",
+            "Inputs have incompatible shapes. Received shapes",
+            "Shapes of all inputs must match",
+            "must have the same size and shape. Input 0",
+            "Must provide as many biases as the",
+            "Incompatible shapes between op input and calculated input gradient",
+            "Size of out_backprop doesn't match computed",
+            "Cannot broadcast shape, the failure dim has value",
+            "Incompatible shape for value ({given}), expected ({expected}",
+        ],
+    ),
+    # NumPy has the same words, but for the capital letter.
+    Symptom(unequal, ["Operands could not be broadcast together"], needs="(?-i:Operands could)"),
+    Symptom(
+        operands(
+            "an op was given a tensor with the wrong number of axes",
+            "images are [batch, height, width, channels], and both sides of a matrix product need two axes",
+            help="add the missing axis with tf.expand_dims, or remove an extra one with tf.squeeze",
+        ),
+        [
+            "Shape must be <at least|at most|> rank {need} but is rank {have}",
+            "Shapes must be equal rank, but are {have} and {need}",
+            "Shape {given} must have rank <at least|at most|> {need}",
+            "Shapes {given} and {expected} must have the same rank",
+            "input<_sizes| tensor|> must be {need}-dimensional",
+            "In[0] and In[1] has different ndims",
+            "In[{number}] ndims must be",
+            "In[{number}] is not a matrix",
+            "passed to tf.linalg.matmul must be at least rank",
+            "image<s|> must have either 3 or 4 dimensions",
+            "transpose expects a vector of size",
+            "Dimension must be {need} but is {have}",
+            "Invalid reduction dimension",
+            "Index out of range using input dim",
+        ],
+    ),
+    Symptom(
+        operands(
+            "the image or sequence has shrunk below the size of a convolution or pooling window",
+            "each pooling or unpadded convolution takes some away; channels taken for height do so at once",
+            help='use a larger input, fewer pooling layers or padding="same", '
+            "and check that channels come last",
+        ),
+        [
+            "Negative dimension size caused by subtracting <{need} from {have}|>",
+            "computed output size would be <zero or|> negative",
+            "One of the dimensions in the output is ... due to downsampling",
+            "Input size must be at least {need}x",
+        ],
+    ),
+    Symptom(
+        operands("an axis does not have the size that the op needs"),
+        [
+            "Can not squeeze dim[{number}], expected a dimension of {need}, got {have}",
+            "Tried to explicitly squeeze dimension",
+            "slice index {have} of dimension {number} out of bounds",
+            "Number of ways to split should evenly divide the split dimension",
+            "Expected <size|begin>[{number}] in [0, {need}], but got {have}",
+            "enters the loop with shape",
+            "is not an invariant for the loop",
+        ],
+    ),
+    Symptom(
+        operands(
+            "the examples of one batch have different shapes",
+            help="resize or pad each example before batching, or use padded_batch",
+        ),
+        [
+            "Cannot batch tensors with different shapes",
+            "Cannot add tensor to the batch: number of elements does not match",
+        ],
+    ),
+    Symptom(
+        operands(
+            "the index {have} is outside a table of {need} rows",
+            "an Embedding needs input_dim above the largest id; a GPU returns zeros here, "
+            "and hides the fault",
+            help="use the vocabulary that the model was trained with, or enlarge the table",
+        ),
+        ["indices[ ... ] = {have} is not in [0, {need}"],
+    ),
+    Symptom(
+        operands("an op cannot work with the shapes of its inputs"),
+        [
+            "for ... with input shapes: {given}",
+            "Unable to broadcast tensor of shape",
+            "weights can not be broadcast to values",
+            "Inconsistent shapes: saw {given} but expected",
+            "Operation expected a list with {need} elements but got",
+            "Tensor's shape {given} is not compatible",
+            "Incompatible shapes during merge",
+            "Too many elements provided. Needed at most {need}, but received {have}",
+            "Expected multiples argument to be a vector of length",
+            "Must have updates.shape = indices.shape",
+            "Cannot infer num from shape",
+            "images contains no shape",
+        ],
+        rank="vague",
+    ),
+]

@@ -12,6 +12,7 @@ from tfdebugkit.formats.graph import Site, data_inputs
 from tfdebugkit.formats.op_defs import input_types
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom, causes, command_for
 from tfdebugkit.rules.wording import count, some
 from tfdebugkit.runtime.schemas import Proto
 
@@ -23,7 +24,9 @@ def check(case: Case) -> Iterator[Problem]:
         lacking = [site for site in case.sites(op) if any(name not in site.node.attr for name in required)]
         if lacking:
             attr = next(name for name in required if name not in lacking[0].node.attr)
-            yield _problem(case, lacking, f"lacks the attribute {attr}, which {case.tensorflow.name} requires", attr)
+            yield _problem(
+                case, lacking, f"lacks the attribute {attr}, which {case.tensorflow.name} requires", attr
+            )
         elif sites := _with_other_inputs(case.sites(op), definition):
             names = ", ".join(argument.name for argument in definition.input_arg) or "none"
             has = count(len(data_inputs(sites[0].node)), "input")
@@ -33,7 +36,11 @@ def check(case: Case) -> Iterator[Problem]:
 def _with_other_inputs(sites: list[Site], definition: Proto) -> list[Site]:
     if any(argument.number_attr or argument.type_list_attr for argument in definition.input_arg):
         # In a function, one reference can stand for a whole list.
-        listed = [site for site in sites if not any(each.count(":") == 1 for each in site.node.input) or not site.scope.name]
+        listed = [
+            site
+            for site in sites
+            if not any(each.count(":") == 1 for each in site.node.input) or not site.scope.name
+        ]
         return [s for s in listed if len(data_inputs(s.node)) != len(input_types(s.node, definition))]
     wanted = len(definition.input_arg)
     return [site for site in sites if len(data_inputs(site.node)) != wanted]
@@ -45,15 +52,46 @@ def _problem(case: Case, sites: list[Site], complaint: str, attr: str | None = N
     try:
         for site in sites:
             check_extendable(site)
-        repair = Repair(f"Give {op} its new input, with a value that keeps its meaning", for_each(extend, sites))
+        repair = Repair(
+            f"Give {op} its new input, with a value that keeps its meaning", for_each(extend, sites)
+        )
     except Refusal as refusal:
         evidence.append(str(refusal))
     return Problem(
         "error" if any(map(case.is_called, sites)) else "warning",
         f"{op} ({count(len(sites), 'node')}) {complaint}",
         evidence,
-        f"run: {case.fix_command()}" if repair else "load the model on the TensorFlow that wrote it, or export it again",
+        f"run: {case.fix_command()}"
+        if repair
+        else "load the model on the TensorFlow that wrote it, or export it again",
         case.graph_path,
         {"op": op, "nodes": names} | ({"attr": attr} if attr else {}),
         repair,
     )
+
+
+def _explain(seen: Seen) -> Problem:
+    op = seen.following(r"Op ?<\s*name=([\w>]+)")
+    rewritten = "a tool that optimised the graph turned a control input into an ordinary one"
+    return seen.problem(
+        f"a {op or 'graph'} node has a different number of inputs from this TensorFlow's op",
+        *causes(
+            rewritten if op == "Const" else "",
+            "the op changed between the version that wrote the graph and this one",
+            "" if op == "Const" else rewritten,
+        ),
+        help=f"to see whether fix can convert it, run: {command_for('check', seen)}",
+        op=op,
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "NodeDef expected inputs ... do not match {have} inputs specified",
+            "More inputs specified ... than the op expects",
+            "graph_def is invalid at node {node}: Input types mismatch",
+        ],
+    )
+]

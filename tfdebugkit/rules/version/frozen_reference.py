@@ -11,6 +11,7 @@ from tfdebugkit.edit.nodes import drop_attrs
 from tfdebugkit.formats.graph import Site, closure, node_of
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 from tfdebugkit.rules.wording import count, some
 
 CARRIERS = {f"Ref{op}": op for op in ("Switch", "Enter", "Identity")}
@@ -29,12 +30,15 @@ def check(case: Case) -> Iterator[Problem]:
         if not sites:
             continue
         # Only a moving average is known not to matter to the next run.
-        averages = all("AssignMovingAvg" in s.name or "moving" in s.name.lower() for s in sites if s.node.op in UPDATES)
+        averages = all(
+            "AssignMovingAvg" in s.name or "moving" in s.name.lower() for s in sites if s.node.op in UPDATES
+        )
         yield Problem(
             "error",
             f"{count(len(sites), 'node')} still need a variable (float_ref) where freezing left a constant",
             [f"nodes: {some(site.name for site in sites)}", f"constants: {some(sorted(constants))}"],
-            f"freeze an inference graph (is_training=False), or run: {case.fix_command(*[] if averages else ['--unsafe'])}",
+            "freeze an inference graph (is_training=False), or run: "
+            f"{case.fix_command(*[] if averages else ['--unsafe'])}",
             case.graph_path,
             {"op": sites[0].node.op, "nodes": [site.name for site in sites], "variables": sorted(constants)},
             Repair("Compute the updates without storing them", for_each(_without_reference, sites), averages),
@@ -47,3 +51,27 @@ def _without_reference(site: Site) -> None:
         del node.input[0]
     node.op = (CARRIERS | UPDATES)[node.op]
     drop_attrs(node, "use_locking", "validate_shape")
+
+
+def _explain(seen: Seen) -> Problem | None:
+    if not seen["word"].endswith(("_ref", "resource")):
+        return None
+    return seen.problem(
+        "freezing turned a variable into a constant, and left a node that needs the variable",
+        f"{seen['node']} expects {seen['word']}" if seen["node"] else "",
+        "batch normalisation in training mode does this, as do optimizer ops and Keras's recurrent layers",
+        help="freeze a graph built for inference; to see whether fix can mend this one, run: "
+        f"{command_for('check', seen)}",
+    )
+
+
+SYMPTOMS = [
+    Symptom(
+        _explain,
+        [
+            "<Input {number} of node {node} was passed ...|> incompatible with expected {word}",
+            "<graph_def is invalid at node {node}: "
+            "...|> Cannot convert a tensor of type {name} to an input of type {word}",
+        ],
+    )
+]

@@ -15,6 +15,7 @@ from tfdebugkit.edit.successors import SUCCESSORS, rename_op
 from tfdebugkit.formats.graph import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom, command_for
 from tfdebugkit.rules.wording import count, some
 
 
@@ -49,7 +50,9 @@ def refused_sites(case: Case, op: str) -> list[Site]:
     definition = case.tensorflow.ops.get(op)
     if definition is None or not definition.HasField("deprecation"):
         return []
-    replaceable = op in SUCCESSORS or tensor_arrays.OLD_OP.fullmatch(op) or any(op in form.ops for form in FORMS)
+    replaceable = (
+        op in SUCCESSORS or tensor_arrays.OLD_OP.fullmatch(op) or any(op in form.ops for form in FORMS)
+    )
     always = _has_no_kernel(case, op) or (case.options.for_functions and replaceable)
     return [s for s in case.sites(op) if always or s.scope.graph.producer >= definition.deprecation.version]
 
@@ -57,7 +60,9 @@ def refused_sites(case: Case, op: str) -> list[Site]:
 def _has_no_kernel(case: Case, op: str) -> bool:
     """TopK's kernels, shared with TopKV2, ask for an attribute that it does not have."""
     attrs = {attr.name for attr in case.tensorflow.ops[op].attr}
-    return not any({limit.name for limit in kernel.constraint} <= attrs for kernel in case.tensorflow.kernels(op))
+    return not any(
+        {limit.name for limit in kernel.constraint} <= attrs for kernel in case.tensorflow.kernels(op)
+    )
 
 
 def _replacement(case: Case, op: str, sites: list[Site]) -> Callable[[], None]:
@@ -72,3 +77,16 @@ def _replacement(case: Case, op: str, sites: list[Site]) -> Callable[[], None]:
     if forms := [form for form in FORMS if op in form.ops]:
         return partial(lower, [plan_lowering(site, forms, ops) for site in sites])
     raise Refusal("no op of today computes the same")
+
+
+def _explain(seen: Seen) -> Problem:
+    return seen.problem(
+        f"{seen['op']} has been retired, and this graph is marked as too new to use it",
+        "TensorFlow keeps a retired op only for graphs whose version is older than the retirement",
+        "importing an old graph into a new one gives it the new graph's version",
+        seen.following(r"removed in version \d+\. ([^\n]{1,200}?)\.").strip(),
+        help=f"to see whether fix can replace it, run: {command_for('check', seen)}",
+    )
+
+
+SYMPTOMS = [Symptom(_explain, ["Op {op} is not available in GraphDef version"])]

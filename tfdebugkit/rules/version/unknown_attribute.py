@@ -13,6 +13,7 @@ from tfdebugkit.formats.graph import Site
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Seen, Symptom, answer
 from tfdebugkit.rules.wording import count, some
 from tfdebugkit.runtime.snapshot import snapshot
 
@@ -37,7 +38,11 @@ def check(case: Case) -> Iterator[Problem]:
             severity = "warning"
         pairs = list(dict.fromkeys(f"{site.node.op}.{name}" for site, name in uses))
         names = list(dict.fromkeys(site.name for site, _ in uses))
-        effect = "each holds its default, so it changes nothing" if is_default else "it may change what the node computes"
+        effect = (
+            "each holds its default, so it changes nothing"
+            if is_default
+            else "it may change what the node computes"
+        )
         yield Problem(
             severity,
             f"{case.tensorflow.name} does not know {count(len(pairs), 'attribute')}: {some(pairs)}",
@@ -52,9 +57,58 @@ def check(case: Case) -> Iterator[Problem]:
 def _holds_default(site: Site, name: str) -> bool:
     node = site.node
     definitions = filter(None, (site.scope.graph.writer_ops.get(node.op), snapshot().ops.get(node.op)))
-    defaults = (a.default_value for each in definitions for a in each.attr if a.name == name and a.HasField("default_value"))
+    defaults = (
+        a.default_value
+        for each in definitions
+        for a in each.attr
+        if a.name == name and a.HasField("default_value")
+    )
     return bool(next(defaults, None) == node.attr[name])
 
 
 def _drop(use: Use) -> None:
     drop_attrs(use[0].node, use[1])
+
+
+_SAME_VERSION = "load the model with the TensorFlow version that wrote it, or a later one"
+
+
+def _explain(seen: Seen) -> Problem:
+    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
+    ignored = "gnor" in seen.sentence or "which is not in" in seen.sentence
+    return seen.problem(
+        f"this TensorFlow's {op or 'op'} has no attribute {seen['attr']}: a newer one wrote the graph",
+        "this version ignores it and goes on, which is right only if it holds its default" if ignored else "",
+        help=f"{_SAME_VERSION}, or export it with strip_default_attrs=True",
+        severity="warning" if ignored else "error",
+        op=op,
+    )
+
+
+def _explain_absent(seen: Seen) -> Problem:
+    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
+    return seen.problem(
+        f"a {op or 'graph'} node lacks the attribute {seen['attr']}, which this TensorFlow needs",
+        "the graph was written by a version in which the op differed, "
+        "or a tool that rewrote it dropped the attribute",
+        help=f"{_SAME_VERSION}, and use the graph from before any optimising tool",
+        op=op,
+    )
+
+
+SYMPTOMS = [
+    Symptom(_explain, ["NodeDef mentions <attribute|attr> {attr} <which is|> not in"]),
+    Symptom(
+        _explain_absent,
+        [
+            "NodeDef missing <attrs|attr> {attr}",
+            "No attr named {attr} in NodeDef",
+            "Expected one attr with name {attr}",
+        ],
+    ),
+    Symptom(
+        answer("the graph was written by a newer TensorFlow than the one that loads it", help=_SAME_VERSION),
+        ["GraphDef-interpreting binary is up to date"],
+        rank="aftermath",
+    ),
+]

@@ -10,6 +10,7 @@ from functools import partial
 
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.runtime.snapshot import release
 
 PLAIN = re.compile(r"\d+(\.\d+)*")
@@ -24,11 +25,15 @@ def check(case: Case) -> Iterator[Problem]:
         number = ".".join(map(str, (*(release(version) or (0, 0)), 0)))
         yield Problem(
             "error" if case.tensorflow.release >= FIRST_RELEASE_KNOWN_TO_PARSE_IT else "warning",
-            f"the writer's version {version!r} is no version number, and today's TensorFlow raises InvalidVersion",
+            f"the writer's version {version!r} is no version number, "
+            "and today's TensorFlow raises InvalidVersion",
             help=f"run: {case.fix_command()}",
             file=case.graph_path,
             facts={"version": version},
-            repair=Repair(f"Write it as {number}", partial(setattr, graph.meta.meta_info_def, "tensorflow_version", number)),
+            repair=Repair(
+                f"Write it as {number}",
+                partial(setattr, graph.meta.meta_info_def, "tensorflow_version", number),
+            ),
         )
 
 
@@ -40,3 +45,29 @@ def _parses(version: str) -> bool:
     except InvalidVersion:
         return False
     return True
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the version recorded in the graph, {name}, is one that TensorFlow can no longer parse",
+            "builds from source wrote versions such as 0.12.head; the graph itself is sound",
+            help="tfdebugkit fix MODEL -o OUT writes a copy with a version that parses",
+        ),
+        ["InvalidVersion: Invalid version: {name}"],
+        needs=r"meta_graph|\.head\b",
+    ),
+    Symptom(
+        answer(
+            "the model's format version is outside the range that this TensorFlow reads",
+            help="load it with the version that wrote it; to see which that was, run: {inspect}",
+        ),
+        [
+            "min consumer version {need} above current version",
+            "producer version {have} below min producer",
+            "disallows consumer version",
+            "The binary trying to import the GraphDef was built when GraphDef version was",
+        ],
+        rank="aftermath",
+    ),
+]

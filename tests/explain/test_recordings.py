@@ -1,0 +1,112 @@
+"""Errors that real TensorFlow raised, as raised and as people paste them."""
+
+import html
+import re
+
+import pytest
+
+from tfdebugkit.engine.explain import explain
+
+VERSIONS = ["0.12.1", "1.5.0", "1.15.5", "2.2.3", "2.15.1", "2.22.0"]
+
+
+def rules(text):
+    return [finding.rule for finding in explain(text).findings]
+
+
+def each_line(change):
+    return lambda text: "\n".join(map(change, text.splitlines()))
+
+
+PASTED = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "one line": lambda text: " ".join(text.split()),
+    "wrapped at 80": each_line(lambda line: "\n".join(re.findall(".{1,80}", line))),
+    "quoted": each_line(lambda line: "> " + line),
+    "backticks": each_line(lambda line: f"`{line}`"),
+    "colours": each_line(lambda line: f"\x1b[0;31m{line}\x1b[0m"),
+    "curly quotes": lambda text: re.sub(r"'([^'\n]*)'", r"‘\1’", text),
+    "html": html.escape,
+    "chinese": lambda text: f"运行时报错如下：{text.strip()}，请问怎么解决？",
+}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_each_error_gets_its_rule_and_no_other(version, recordings, expected_rules):
+    assert len(recordings[version]) > 100
+    found = {case: rules(text) for case, text in recordings[version].items()}
+    assert found == {case: expected_rules(case, version) for case in found}
+
+
+@pytest.mark.parametrize("version", ["1.5.0", "2.22.0"])
+@pytest.mark.parametrize("form", PASTED)
+def test_pasting_changes_neither_the_rule_nor_the_names(form, version, recordings):
+    def summary(text):
+        first = explain(text).findings[:1]
+        return [(f.rule, *map(f.facts.get, ["path", "variable", "attr"])) for f in first]
+
+    texts = recordings[version]
+    assert {case: summary(PASTED[form](text)) for case, text in texts.items()} == {
+        case: summary(text) for case, text in texts.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("case", "version", "facts", "words"),
+    [
+        ("doubled_slash", "1.5.0", {"path": "run//model.ckpt-10"}, 'restore from "run/model.ckpt-10"'),
+        ("brackets", "2.22.0", {"path": "run[1]/model.ckpt-10"}, "[1] stands for one character"),
+        ("step_left_out", "2.22.0", {"path": "run/model.ckpt"}, "1. the step is left out"),
+        ("restore_data_file", "2.22.0", {}, 'restore from "run/model.ckpt-10"'),
+        ("restore_index_file", "1.15.5", {}, 'restore from "run/model.ckpt-10"'),
+        ("saved_model_file", "2.22.0", {"path": "export/saved_model.pb"}, 'load "export"'),
+        ("data_missing", "2.22.0", {"path": "run/model.ckpt-10.data-00000-of-00001"}, "lacks its file"),
+        ("key_missing", "2.22.0", {"variables": ["head/kernel"]}, "your line: files.py, line"),
+        ("other_dtype", "1.5.0", {"variable": "dense/kernel"}, "another type"),
+        ("other_shape", "1.5.0", {"shapes": [[300, 5], [300, 10]]}, "number of classes"),
+        ("objects_shape", "2.22.0", {"shapes": [[8, 3], [8, 4]]}, "in the model [8, 3], saved [8, 4]"),
+        ("int_reciprocal", "2.22.0", {"op": "Reciprocal", "dtype": "int32"}, "float16, float32, float64"),
+        ("eager_reciprocal", "2.15.1", {"op": "Reciprocal", "dtype": "int32"}, "tf.cast(x, tf.float32)"),
+        ("gpu_pin", "2.22.0", {"device": "/device:GPU:0"}, "allow_soft_placement"),
+        ("unknown_op", "2.22.0", {"source": "TensorFlow Addons"}, "tf.contrib does not apply"),
+        ("unknown_attr", "1.15.5", {"op": "Neg", "attr": "novel"}, "a newer one wrote"),
+        ("reshape_exact_run", "2.22.0", {"sizes": [14112, 4704]}, "colour images where grey"),
+        ("reshape_multiple_run", "2.22.0", {}, "3136 = 7 x 7 x 64, and 20480 = 5 x 8 x 8 x 64"),
+        ("feed", "0.12.1", {"shapes": [[5, 28, 28], [None, 784]]}, "x.reshape((-1, 784))"),
+        ("keras_no_batch", "2.15.1", {}, "the batch axis is missing"),
+        ("keras_rows", "2.22.0", {"sizes": [6, 5]}, "different numbers of rows"),
+        ("logits_run", "2.22.0", {}, "24 rows for 6 labels, 4 times as many"),
+        ("keras_sparse", "2.15.1", {}, "the labels are one-hot"),
+        ("keras2_savedmodel", "2.22.0", {}, 'TFSMLayer("../keras2/savedmodel"'),
+        ("keras2_depthwise", "2.22.0", {}, "tf_keras.models.load_model"),
+    ],
+)
+def test_the_answer_reasons_from_the_facts(case, version, facts, words, recorded):
+    (finding,) = explain(recorded(case, version)).findings
+    assert finding.severity == "error"
+    assert facts.items() <= finding.facts.items()
+    assert words in f"{finding.message}\n{finding.help}"
+
+
+def test_a_long_log_gives_each_cause_once_and_in_order(recorded):
+    chatter = "I0101 12:00:00 train.py:80] step 100, loss 0.25\n" * 5000
+    cases = ["gpu_pin", "key_missing", "gpu_pin", "matmul_run"]
+    log = chatter.join(["", *map(recorded, cases), ""])
+    assert rules(log) == ["device-pin", "variable-mismatch", "shape-mismatch"]
+    assert rules(log.replace("\n", " ")) == rules(log)
+
+
+def test_a_flood_of_errors_is_cut_short_and_says_so(recorded):
+    flood = "".join(recorded("key_missing_v1", "0.12.1").replace("head/", f"h{n}/") for n in range(400))
+    explanation = explain(flood + recorded("gpu_pin"))
+    assert [finding.rule for finding in explanation.findings] == ["variable-mismatch", "device-pin"]
+    assert {"h0/kernel", "h399/kernel"} <= set(explanation.findings[0].facts["variables"])
+    assert [skip.check for skip in explanation.skipped] == ["repeats"]
+
+
+def test_a_wrapper_is_reported_only_without_its_cause(recorded):
+    lines = recorded("key_missing").splitlines()
+    wrapper = next(line for line in lines if "NotFoundError: Key _CHECKPOINTABLE" in line)
+    (finding,) = explain(wrapper).findings
+    assert "no variable of yours" in finding.message
+    assert "variable" not in finding.facts

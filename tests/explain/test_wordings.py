@@ -1,0 +1,149 @@
+"""The wordings themselves, and texts that no recording has."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tfdebugkit.engine.explain import explain
+from tfdebugkit.engine.matching import Haystack
+from tfdebugkit.report import UsageError
+from tfdebugkit.rules import all_rules, phrases
+from tfdebugkit.rules.shape._factors import exact_size_clues, row_size_clues
+
+SYMPTOMS = [symptom for rule in all_rules().values() for symptom in getattr(rule.module, "SYMPTOMS", ())]
+
+
+def spellings(wording):
+    group = re.search(r"<([^<>]*)>", wording)
+    if not group:
+        return [wording]
+    start, end = wording[: group.start()], wording[group.end() :]
+    return [text for choice in group[1].split("|") for text in spellings(f"{start} {choice} {end}")]
+
+
+@pytest.mark.parametrize(("number", "shape"), [("7", "(None, 3)"), ("0", "()"), ("-1", "[0,?,1,5]")])
+def test_every_wording_matches_itself_and_its_reader_copes(number, shape):
+    values = dict.fromkeys(phrases.FIELDS, "Abc") | {"given": shape, "expected": "[4]"}
+    values |= dict.fromkeys(["have", "need", "number"], number)
+    for symptom in SYMPTOMS:
+        for wording in symptom.wordings:
+            assert len(phrases.anchors(wording)[0]) >= 6, wording
+            for spelling in spellings(wording):
+                text = re.sub(r"\{(\w+)\}", lambda field: values[field[1]], spelling)
+                matches = Haystack(text).matches(symptom)
+                assert matches, text
+                symptom.read(matches[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "ResourceExhaustedError: OOM when allocating tensor with shape[64,112,112,256]",
+        "Restoring from checkpoint failed. Original error: OOM when allocating tensor with shape[9,9]",
+        "UnknownError: Failed to get convolution algorithm. cuDNN failed to initialize [[{{node conv}}]]",
+        "ImportError: libcublas.so.9.0: cannot open shared object file: No such file or directory",
+        "ImportError: libtorch.so: undefined symbol: _ZN3c105ErrorC2",
+        "RuntimeError: mat1 and mat2 shapes cannot be multiplied (64x2304 and 9216x128)",
+        "ValueError: operands could not be broadcast together with shapes (3,) (4,)",
+        "leveldb: Corruption: not an sstable (bad magic number)",
+        "DecodeError: Error parsing message with type 'onnx.ModelProto'",
+        "DataLossError: truncated record at 12 failed with Read less bytes than requested",
+        "FileNotFoundError: [Errno 2] No such file or directory: 'logs/epoch=3.ckpt'",
+        "KeyError: 'Placeholder'",
+        "KeyError: 'TimeStamp'",
+        "AttributeError: module 'tensorflow' has no attribute 'constnat'",
+        "(this does not indicate an error): You must feed a value for placeholder tensor 'Placeholder/_0'",
+    ],
+)
+def test_what_is_not_ours_is_not_recognised(text):
+    assert explain(text).findings == []
+
+
+def test_words_that_others_print_too_are_a_note_until_the_text_names_keras(recorded):
+    whole = recorded("h5_web_page")
+    last_line = whole.strip().splitlines()[-1]
+    other = f'Traceback (most recent call last):\n  File "plot.py", line 3, in main\n{last_line}'
+    severities = [[f.severity for f in explain(text).findings] for text in (whole, last_line, other)]
+    assert severities == [["error"], ["note"], []]
+
+
+def test_source_lines_that_ipython_quotes_are_not_errors():
+    text = """\
+ValueError                                Traceback (most recent call last)
+Cell In[4], line 2
+      1 saver = tf.train.Saver()
+----> 2 saver.restore(session, "logs/model.ckpt")
+
+File /env/site-packages/tensorflow/python/training/saver.py:1412, in Saver.restore(self, sess, save_path)
+   1408 if save_path is None:
+   1409   raise ValueError("Can't load save_path when it is None.")
+   1411 if not checkpoint_management.checkpoint_exists_internal(checkpoint_prefix):
+-> 1412   raise ValueError("The passed save_path is not a valid checkpoint: " +
+   1413                    checkpoint_prefix)
+
+ValueError: The passed save_path is not a valid checkpoint: logs/model.ckpt"""
+    (finding,) = explain(text).findings
+    assert finding.facts == {"path": "logs/model.ckpt"}
+    assert finding.evidence[-1].endswith('a notebook cell, line 2: saver.restore(session, "logs/model.ckpt")')
+
+
+@pytest.mark.parametrize(
+    ("op", "words"),
+    [
+        ("GatherTree", "came from tf.contrib.seq2seq"),
+        ("BlockLSTM", "came from tf.contrib.rnn"),
+        ("GatherV2", "needs a newer TensorFlow"),
+        ("NoOp", "built without its ops"),
+        ("PyFunc", "calls a Python function"),
+        ("ZeroOut", "not a TensorFlow op that we know"),
+    ],
+)
+def test_a_missing_op_is_told_apart_by_its_history(op, words, recorded):
+    (finding,) = explain(recorded("unknown_op").replace("Addons>GatherTree", op)).findings
+    assert finding.facts["op"] == op
+    assert words in finding.headline
+
+
+@pytest.mark.parametrize(
+    "path", [r"C:\my models\new\model.ckpt-5", "/数据/模型 1/model.ckpt", "sam's/model.ckpt", "../a b/model"]
+)
+def test_a_path_is_given_as_the_text_spells_it(path, recorded):
+    (finding,) = explain(recorded("step_left_out", "1.5.0").replace("run/model.ckpt", path)).findings
+    assert finding.facts["path"] == path
+
+
+def test_counts_are_factored_into_the_size_that_changed():
+    assert "255 channels or outputs, not 75" in row_size_clues(32 * 13 * 13 * 255, 13 * 13 * 75)[0]
+    assert "short last batch" in exact_size_clues(19 * 784, 32 * 784)[0]
+    assert "40 x 40 x 3" in exact_size_clues(40 * 40 * 3, 61 * 61 * 3)[0]
+
+
+def test_text_alone_starts_no_tensorflow_even_with_a_cold_cache(tmp_path, monkeypatch, recorded):
+    monkeypatch.setenv("TFDEBUGKIT_CACHE", str(tmp_path))
+    script = """
+import sys
+from tfdebugkit.engine.explain import explain
+started = []
+sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "socket.connect") and started.append(event))
+explanation = explain(sys.stdin.read())
+print(explanation.findings[0].rule, explanation.skipped[0].check, started, "tensorflow" in sys.modules)
+"""
+    text = re.search("No OpKernel.*", recorded("int_reciprocal"))[0]
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=text, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.strip() == "missing-kernel kernel types [] False"
+
+
+def test_an_exception_is_read_with_its_chain(recorded):
+    error = RuntimeError("the model did not load")
+    error.__cause__ = ValueError(recorded("restore_none").strip().splitlines()[-1])
+    assert [finding.rule for finding in explain(error).findings] == ["path-not-found"]
+
+
+def test_anything_else_is_a_wrong_call():
+    with pytest.raises(UsageError, match="not NoneType"):
+        explain(None)
