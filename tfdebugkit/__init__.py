@@ -1,0 +1,29 @@
+"""Find out why a TensorFlow model will not restore, load or run, and repair a copy."""
+
+from typing import Any
+
+from tfdebugkit.api import CheckpointError, check, diff, explain, fix, inspect, resolve_checkpoint
+from tfdebugkit.report import UsageError
+
+__all__ = [
+    "CheckpointError",
+    "UsageError",
+    "check",
+    "diff",
+    "explain",
+    "fix",
+    "inspect",
+    "resolve_checkpoint",
+]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    from tfdebugkit.notebook import hook
+
+    hook.load_ipython_extension(shell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    from tfdebugkit.notebook import hook
+
+    hook.unload_ipython_extension(shell)

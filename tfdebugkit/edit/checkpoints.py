@@ -14,7 +14,9 @@ from tfdebugkit.formats.paths import SHARD_PATTERN
 from tfdebugkit.formats.weights import Variable, Weights
 
 
-def rewrite(location: Location, weights: Weights, renames: Mapping[str, str], drops: Collection[str] = ()) -> None:
+def rewrite(
+    location: Location, weights: Weights, renames: Mapping[str, str], drops: Collection[str] = ()
+) -> None:
     """Renaming a V2 checkpoint touches only its index. A V1 checkpoint becomes V2."""
     assert location.prefix is not None
     kept = [(renames.get(name, name), each) for name, each in weights.variables.items() if name not in drops]
@@ -58,6 +60,8 @@ def read_parts(location: Location) -> tuple[list[Bundle], int]:
 
 def join_parts(location: Location) -> None:
     parts = read_parts(location)[0]
-    _replace_weights(location, [(name, part, each) for part in parts for name, each in part.variables.items()])
+    _replace_weights(
+        location, [(name, part, each) for part in parts for name, each in part.variables.items()]
+    )
     for folder in location.unfinished:
         shutil.rmtree(folder)

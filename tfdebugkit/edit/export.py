@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from tfdebugkit.edit.checkpoints import rewrite
 from tfdebugkit.formats import roles
+from tfdebugkit.formats.bundle import Bundle
 from tfdebugkit.formats.graph import Graph, node_of
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.paths import SHARD_PATTERN
 from tfdebugkit.formats.tensors import set_shape
-from tfdebugkit.edit.checkpoints import rewrite
-from tfdebugkit.formats.bundle import Bundle
 from tfdebugkit.report import TensorRow
 from tfdebugkit.runtime.schemas import Proto, dtype_number, message
 
@@ -53,7 +53,11 @@ def _describe(infos: Proto, rows: Sequence[TensorRow]) -> None:
 def _initialise_tables(graph: Graph, meta: Proto) -> None:
     """A SavedModel's loader runs one main op, where a session's user ran `tables_initializer()`."""
     tables = roles.collection(graph, "table_initializer")
-    names = tables.node_list.value if tables else [n.name for n in graph.top.nodes if n.op.startswith("InitializeTable")]
+    names = (
+        tables.node_list.value
+        if tables
+        else [n.name for n in graph.top.nodes if n.op.startswith("InitializeTable")]
+    )
     if names and not any(key in meta.collection_def for key in roles.INIT_COLLECTIONS[:2]):
         main = meta.graph_def.node.add(name="saved_model_main_op", op="NoOp")
         main.input.extend(f"^{node_of(name)}" for name in names)
@@ -61,7 +65,9 @@ def _initialise_tables(graph: Graph, meta: Proto) -> None:
 
 
 def _move_weights(folder: Path, prefix: str) -> None:
-    files = [path for path in folder.iterdir() if re.fullmatch(re.escape(prefix) + r"\.(index|data-.*)", path.name)]
+    files = [
+        path for path in folder.iterdir() if re.fullmatch(re.escape(prefix) + r"\.(index|data-.*)", path.name)
+    ]
     (folder / "variables").mkdir()
     for path in files:
         path.replace(folder / "variables" / f"variables{path.name.removeprefix(prefix)}")

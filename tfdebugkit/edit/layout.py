@@ -24,7 +24,9 @@ LAYOUTS = {
     **_each("Conv2D Conv3D DepthwiseConv2dNative DepthToSpace SpaceToDepth", Layout()),
     **_each("MaxPool AvgPool MaxPool3D AvgPool3D", Layout()),
     "MaxPoolV2": Layout(vectors=(1, 2)),
-    **_each("Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput", Layout((2,), (0,))),
+    **_each(
+        "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput", Layout((2,), (0,))
+    ),
     **_each(
         "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
         Layout((0, 2), gives_image=False),
@@ -49,7 +51,9 @@ def to_channels_last(site: Site, ops: dict[str, Proto]) -> None:
     wrapper = Wrapper(ops, types)
     inputs = list(wrapper.arguments)
     for index in layout.images:
-        inputs[index] = wrapper.op("Transpose", inputs[index], wrapper.integers(there), T=("type", types[index]))
+        inputs[index] = wrapper.op(
+            "Transpose", inputs[index], wrapper.integers(there), T=("type", types[index])
+        )
     for index in layout.vectors:
         attrs = {"Tparams": ("type", types[index]), "Tindices": ("type", dtype_number("int32"))}
         inputs[index] = wrapper.op("Gather", inputs[index], wrapper.integers(there), **attrs)
@@ -58,7 +62,9 @@ def to_channels_last(site: Site, ops: dict[str, Proto]) -> None:
     for name, width in (("strides", 1), ("ksize", 1), ("dilations", 1), ("explicit_paddings", 2)):
         values = attribute(node, name) or []
         if len(values) == width * len(there):
-            inner.attr[name].list.i[:] = [values[axis * width + side] for axis in there for side in range(width)]
+            inner.attr[name].list.i[:] = [
+                values[axis * width + side] for axis in there for side in range(width)
+            ]
     results = wrapper.outputs(inner)
     if layout.gives_image:
         results[0] = wrapper.op("Transpose", results[0], wrapper.integers(back), T=("type", result_types[0]))

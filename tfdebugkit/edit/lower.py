@@ -33,7 +33,9 @@ def plan_lowering(site: Site, forms: Sequence[OpForm], ops: dict[str, Proto]) ->
     """Raises Refusal."""
     node, inputs = site.node, data_inputs(site.node)
     definition = site.scope.graph.writer_ops.get(node.op) or ops.get(node.op)
-    defaults = [] if definition is None else [each for each in definition.attr if each.HasField("default_value")]
+    defaults = (
+        [] if definition is None else [each for each in definition.attr if each.HasField("default_value")]
+    )
     given = {each.name: attr_value(each.default_value) for each in defaults}
     given |= {name: attr_value(node.attr[name]) for name in node.attr if not name.startswith("_")}
     fitting = []
@@ -64,7 +66,9 @@ def lower(lowerings: Sequence[Lowering]) -> None:
     for each in lowerings:
         request = {"lowering": each.form.lowering, "input_types": each.input_types, "attrs": each.attrs}
         if repr(request) not in traced:
-            traced[repr(request)] = message("FunctionDefLibrary").FromString(OWN.ask("trace.trace", **request))
+            traced[repr(request)] = message("FunctionDefLibrary").FromString(
+                OWN.ask("trace.trace", **request)
+            )
         op = each.site.node.op
         replace_with_call(each.site, traced[repr(request)].function, each.old_outputs)
         forget_op(each.site.scope, op)

@@ -42,7 +42,10 @@ class Pruning:
         _remove(graph.proto.node, lambda node: node.name in self.nodes and node.name not in initializers)
         library = graph.proto.library
         _remove(library.function, lambda function: function.signature.name in self.functions)
-        _remove(library.gradient, lambda pair: not self.functions.isdisjoint((pair.function_name, pair.gradient_func)))
+        _remove(
+            library.gradient,
+            lambda pair: not self.functions.isdisjoint((pair.function_name, pair.gradient_func)),
+        )
         if graph.has_objects:
             saved = graph.meta.object_graph_def
             for name in self.functions & set(saved.concrete_functions):

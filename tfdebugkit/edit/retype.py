@@ -23,7 +23,9 @@ def compute_in(site: Site, attr: str, dtype: str, ops: dict[str, Proto]) -> None
     _wrap(site, attr, dtype_number(dtype), ops, True, set())
 
 
-def _wrap(site: Site, attr: str, wide: int, ops: dict[str, Proto], cast_back: bool, already: set[int]) -> None:
+def _wrap(
+    site: Site, attr: str, wide: int, ops: dict[str, Proto], cast_back: bool, already: set[int]
+) -> None:
     """`already` lists the inputs that arrive in the new type."""
     node, definition = site.node, ops[site.node.op]
     widened = type(node)(op=node.op, attr={name: node.attr[name] for name in node.attr})

@@ -27,7 +27,9 @@ def assign_zeros(site: Site) -> None:
         node.op = "Assign"
         node.input.insert(1, zeros.name)
     else:
-        assign = add_node(scope, f"{node.name}/assign", "AssignVariableOp", [variable.name, zeros.name], dtype=dtype)
+        assign = add_node(
+            scope, f"{node.name}/assign", "AssignVariableOp", [variable.name, zeros.name], dtype=dtype
+        )
         node.op = "Identity"
         node.input.append(f"^{assign.name}")
         drop_attrs(node, "dtype", "shape")

@@ -137,7 +137,9 @@ class Graph:
     @cached_property
     def writer_ops(self) -> dict[str, Proto]:
         """The definitions of its ops in the TensorFlow that wrote it, which a meta graph carries."""
-        return {} if self.meta is None else {op.name: op for op in self.meta.meta_info_def.stripped_op_list.op}
+        return (
+            {} if self.meta is None else {op.name: op for op in self.meta.meta_info_def.stripped_op_list.op}
+        )
 
     def sites(self, *ops: str) -> list[Site]:
         return [Site(scope, node) for scope in self.scopes for node in scope.with_op(*ops)]
@@ -149,7 +151,9 @@ class Graph:
             for key in node.attr:
                 attr = node.attr[key]
                 if not key.startswith("_"):
-                    yield from (each.name for each in (attr.func, *attr.list.func) if each.name in self.functions)
+                    yield from (
+                        each.name for each in (attr.func, *attr.list.func) if each.name in self.functions
+                    )
 
     def reachable_functions(self, names: Iterable[str]) -> set[str]:
         start = [name for name in names if name in self.functions]
@@ -157,5 +161,7 @@ class Graph:
 
     def declared_shape(self, placeholder: Proto) -> Shape:
         shape = shape_of(placeholder.attr["shape"].shape) if "shape" in placeholder.attr else None
-        ambiguous = placeholder.op == "Placeholder" and self.producer <= LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
+        ambiguous = (
+            placeholder.op == "Placeholder" and self.producer <= LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS
+        )
         return None if shape == () and ambiguous else shape

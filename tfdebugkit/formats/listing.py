@@ -52,13 +52,17 @@ def saved_model_in(folder: Path, names: list[str], subfolders: list[str]) -> Loc
         except OSError:
             entries = []
         inner = [[entry.name for entry in entries if entry.is_dir() == flag] for flag in (False, True)]
-        weights = [each for each in checkpoints_in(folder / "variables", *inner) if each.prefix == "variables"]
+        weights = [
+            each for each in checkpoints_in(folder / "variables", *inner) if each.prefix == "variables"
+        ]
     if graph is None and not weights:
         return None
     found = {graph: files[graph]} if graph else {}
     found |= {f"variables/{name}": path for each in weights for name, path in each.files.items()}
     if graph and not weights:  # An upload that lost its folders.
-        found |= {f"variables/{n}": path for n, path in files.items() if re.match(r"variables\.(index|data-)", n)}
+        found |= {
+            f"variables/{n}": path for n, path in files.items() if re.match(r"variables\.(index|data-)", n)
+        }
     unfinished = weights[0].unfinished if weights else ()
     return Location("SavedModel", folder, "", graph or SAVED_MODEL_FILES[0], SAVED_PREFIX, found, unfinished)
 
@@ -107,7 +111,9 @@ def _bundles(folder: Path, names: list[str]) -> dict[str, dict[str, Path]]:
     for name in names:
         if member := MEMBER.fullmatch(name):
             groups[member[1]][name] = folder / name
-    whole = {name for files in groups.values() if has(files, "index") and has(files, "data") for name in files}
+    whole = {
+        name for files in groups.values() if has(files, "index") and has(files, "data") for name in files
+    }
     for name in sorted(names, key=len):
         expected = expected_name(name)
         member = MEMBER.fullmatch(expected) if expected != name and name not in whole else None
@@ -126,7 +132,9 @@ def _bundles(folder: Path, names: list[str]) -> dict[str, dict[str, Path]]:
     # One half renamed by hand. Two steps of one run that each lost a half are not a pair.
     if len(indexes) == len(data) == 1 and re.sub(r"\d", "", indexes[0]) != re.sub(r"\d", "", data[0]):
         keep, other = sorted((indexes[0], data[0]), key=lambda prefix: not has(groups[prefix], "meta"))
-        groups[keep] = {keep + name.removeprefix(other): path for name, path in groups.pop(other).items()} | groups[keep]
+        groups[keep] = {
+            keep + name.removeprefix(other): path for name, path in groups.pop(other).items()
+        } | groups[keep]
     return groups
 
 
@@ -158,7 +166,11 @@ def models_in(folder: Path, names: list[str], subfolders: list[str]) -> list[Loc
             continue
         kind = kind_or_unknown(folder / name).removeprefix("text ")
         stand_in = kind in ("lfs", "web_page", "empty", *ARCHIVES.values())
-        if kind in GRAPH_FORMS or (suffix == ".pb" and (stand_in or kind == "unknown")) or (suffix == ".pbtxt" and stand_in):
+        if (
+            kind in GRAPH_FORMS
+            or (suffix == ".pb" and (stand_in or kind == "unknown"))
+            or (suffix == ".pbtxt" and stand_in)
+        ):
             found.append(Location("graph", folder, graph=name, files={name: folder / name}))
         elif kind in (*OTHER_FORMATS, *ARCHIVES.values(), "tar"):
             found.append(Location("other", folder, graph=name, files={name: folder / name}))

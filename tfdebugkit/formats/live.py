@@ -22,7 +22,9 @@ def read_live(thing: Any, checkpoint: Location | None, quick: bool) -> Model:
         model = Model(Location("graph", Path(), given=label, graph=label))
     else:
         files = checkpoint.weight_files
-        model = read_model(Location("checkpoint", checkpoint.folder, label, None, checkpoint.prefix, files), quick)
+        model = read_model(
+            Location("checkpoint", checkpoint.folder, label, None, checkpoint.prefix, files), quick
+        )
     model.is_live = True
     tf = sys.modules.get("tensorflow")
     proto = _as_proto(thing, tf)
@@ -79,7 +81,9 @@ def _wants(root: Any, weights: Weights, tf: Any) -> list[Want]:
     def want(variable: Any, key: str) -> Want:
         name = matched.get(id(variable), key) if weights.by_object else _name(variable)
         shape = tf.TensorShape(variable.shape)
-        return Want(name, tf.as_dtype(variable.dtype).name, None if shape.rank is None else tuple(shape.as_list()))
+        return Want(
+            name, tf.as_dtype(variable.dtype).name, None if shape.rank is None else tuple(shape.as_list())
+        )
 
     return [want(variable, key) for variable, key in own_keys.values()]
 

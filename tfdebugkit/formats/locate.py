@@ -114,7 +114,9 @@ def _named(target: Path) -> list[Location]:
 def _lone_file(target: Path) -> Location:
     name, kind = target.name, kind_or_unknown(target)
     if kind in ("index", "table"):
-        return Location("checkpoint", target.parent, prefix=target.stem, files={f"{target.stem}.index": target})
+        return Location(
+            "checkpoint", target.parent, prefix=target.stem, files={f"{target.stem}.index": target}
+        )
     if kind == "V1":
         return Location("checkpoint", target.parent, prefix=name, files={name: target})
     foreign = kind in (*OTHER_FORMATS, *ARCHIVES.values(), "tar")
@@ -155,6 +157,9 @@ def _walk(root: Path) -> Found:
             found.models.append(model if is_root else replace(model, reached="by folder"))
     if any(each.kind != "other" for each in found.models):
         foreign = [each for each in found.models if each.kind == "other"]
-        found.skipped += [Skipped(each.path, f"it is {kind_or_unknown(Path(each.path))}, no TensorFlow graph") for each in foreign]
+        found.skipped += [
+            Skipped(each.path, f"it is {kind_or_unknown(Path(each.path))}, no TensorFlow graph")
+            for each in foreign
+        ]
         found.models = [each for each in found.models if each.kind != "other"]
     return found

@@ -24,6 +24,7 @@ class Location:
     # The state file, on the one checkpoint of a folder that answers for it.
     state: Path | None = None
     reached: Literal["exactly", "by folder", "by file"] = "exactly"
+    among_others: bool = False
     # The checkpoint that was given apart from the graph, whose files are among `files`.
     weights_from: "Location | None" = None
 
@@ -63,4 +64,6 @@ class Location:
         old, new = other.prefix.partition("-?????")[0], prefix.partition("-?????")[0]
         files = {new + name.removeprefix(old): path for name, path in other.weight_files.items()}
         files[graph] = self.file(self.graph)
-        return replace(self, kind=kind, graph=graph, prefix=prefix, files=files, state=None, weights_from=other)
+        return replace(
+            self, kind=kind, graph=graph, prefix=prefix, files=files, state=None, weights_from=other
+        )

@@ -56,16 +56,16 @@ def read_model(location: Location, quick: bool = False) -> Model:
     if location.graph:
         try:
             model.graph_file = _whole_graph(location.file(location.graph), location.graph)
-        except Damage as damage:
-            model.damage.append(damage)
+        except (Damage, OSError) as error:
+            model.damage.append(_as_damage(error, location))
     if location.prefix and (location.kind != "SavedModel" or _needs_variables(model)):
         try:
             model.weights = read_weights(location)
             if model.weights:
                 model.weights.verify(quick)
                 model.damage += model.weights.damage
-        except Damage as damage:
-            model.damage.append(damage)
+        except (Damage, OSError) as error:
+            model.damage.append(_as_damage(error, location))
     if location.kind == "SavedModel":
         model.damage += _missing_assets(model)
     return model
@@ -88,6 +88,12 @@ def read_weights(location: Location) -> Weights | None:
             raise Damage("missing", location.folder / "variables", "folder")
         raise Damage("missing", location.file(index), "index" if location.weight_files else "weights")
     return read_bundle(location.file(index), lambda i, n: location.file(shard_name(prefix, i, n)))
+
+
+def _as_damage(error: Damage | OSError, location: Location) -> Damage:
+    if isinstance(error, Damage):
+        return error
+    return Damage("unreadable", Path(error.filename or location.path), error.strerror or str(error))
 
 
 def _needs_variables(model: Model) -> bool:
@@ -127,7 +133,9 @@ def _missing_assets(model: Model) -> list[Damage]:
     for name in sorted(names):
         if not is_plain_relative(name):
             assert model.graph_file is not None
-            found.append(Damage("corrupt", model.graph_file.path, f"its asset {name!r} lies outside the model"))
+            found.append(
+                Damage("corrupt", model.graph_file.path, f"its asset {name!r} lies outside the model")
+            )
         elif not os.path.exists(folder / name):
             found.append(Damage("missing", folder / name, "asset"))
         elif kind_or_unknown(folder / name) == "lfs":

@@ -12,6 +12,7 @@ from tfdebugkit.runtime.schemas import Proto, dtype_name, message
 INIT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
 INIT_COLLECTIONS = ("saved_model_main_op", "legacy_init_op", "table_initializer")
 GRADIENT_SCOPE = re.compile(r"(?:^|/)(?:gradients(?:_\d+)?|gradient_tape)/")
+PIPELINE_OP = re.compile("Dataset|Iterator")
 UPDATE_OP = re.compile(r"(?:Resource)?(?:Sparse)?Apply[A-Z]")
 SAVE_OPS = ("SaveV2", "SaveSlices", "Save", "MergeV2Checkpoints")
 RESTORE_OPS = ("RestoreV2", "RestoreSlice", "Restore")
@@ -35,7 +36,11 @@ def updates(scope: Scope) -> list[Proto]:
 
 
 def collection(graph: Graph, name: str) -> Any:
-    return graph.meta.collection_def[name] if graph.meta is not None and name in graph.meta.collection_def else None
+    return (
+        graph.meta.collection_def[name]
+        if graph.meta is not None and name in graph.meta.collection_def
+        else None
+    )
 
 
 def signatures(graph: Graph) -> list[SignatureRow]:
@@ -47,7 +52,9 @@ def signatures(graph: Graph) -> list[SignatureRow]:
             parts += [component.name for component in info.composite_tensor.components]
             if info.name:
                 found[key] = TensorRow(info.name, dtype_name(info.dtype), shape_of(info.tensor_shape))
-            found |= {f"{key}[{n}]": TensorRow(name, "part", None) for n, name in enumerate(filter(None, parts))}
+            found |= {
+                f"{key}[{n}]": TensorRow(name, "part", None) for n, name in enumerate(filter(None, parts))
+            }
         return found
 
     return [
@@ -62,7 +69,12 @@ def load_targets(graph: Graph) -> list[str]:
     if graph.meta is None:
         return []
     names = [graph.meta.saver_def.restore_op_name]
-    names += [name for key in INIT_COLLECTIONS if (found := collection(graph, key)) for name in found.node_list.value]
+    names += [
+        name
+        for key in INIT_COLLECTIONS
+        if (found := collection(graph, key))
+        for name in found.node_list.value
+    ]
     if INIT_SIGNATURES[0] in graph.meta.signature_def:
         names += [info.name for info in graph.meta.signature_def[INIT_SIGNATURES[0]].outputs.values()]
     return [node_of(name) for name in names if name]
@@ -72,7 +84,9 @@ def assets(graph: Graph) -> list[Proto]:
     if graph.meta is None:
         return []
     packed = collection(graph, "saved_model_assets")
-    older = [message("AssetFileDef").FromString(each.value) for each in packed.any_list.value] if packed else []
+    older = (
+        [message("AssetFileDef").FromString(each.value) for each in packed.any_list.value] if packed else []
+    )
     return list(graph.meta.asset_file_def) or older
 
 
@@ -117,14 +131,18 @@ def outputs(graph: Graph, ops: dict[str, Proto]) -> list[TensorRow]:
         and not any(consumer in forward for consumer in top.consumers.get(name, ()))
     ]
     in_branches = _inside_control_flow(top) if ends else set()
-    rows = [TensorRow(f"{n}:0", type_of(top, n, ops) or "unknown", None) for n in ends if n not in in_branches]
+    rows = [
+        TensorRow(f"{n}:0", type_of(top, n, ops) or "unknown", None) for n in ends if n not in in_branches
+    ]
     return [row for row in rows if row.dtype not in ("resource", "variant")]
 
 
 def _inside_control_flow(top: Scope) -> set[str]:
     """Nodes in a v1 loop or branch, which cannot be fetched. Their scope is that of the Switch they hang on."""
     scopes = {node.name.rpartition("/")[0] for node in top.with_op("Switch") if node.name.endswith("/Switch")}
-    scopes = {scope for scope in scopes if f"{scope}/pred_id" in top.by_name or f"{scope}/LoopCond" in top.by_name}
+    scopes = {
+        scope for scope in scopes if f"{scope}/pred_id" in top.by_name or f"{scope}/LoopCond" in top.by_name
+    }
     if not scopes:
         return set()
 
@@ -144,5 +162,5 @@ def called_functions(graph: Graph) -> set[str]:
         ends = [node_of(row.name) for each in found for row in each.outputs.values()] + load_targets(graph)
         nodes = [top.by_name[name] for name in top.ancestors(ends)]
     else:
-        nodes = [node for node in top.nodes if "Dataset" not in node.op and not is_gradient(node.name)]
+        nodes = [node for node in top.nodes if not PIPELINE_OP.search(node.op) and not is_gradient(node.name)]
     return graph.reachable_functions(graph.callees(nodes))

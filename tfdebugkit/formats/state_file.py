@@ -63,7 +63,9 @@ def read_state(file: Path) -> State:
     if not proto.model_checkpoint_path:
         return _recovered(file, text, "has no model_checkpoint_path")
     if _has_raw_backslashes(text):
-        return _recovered(file, text, "has unescaped backslashes, which TensorFlow reads as tabs and the like")
+        return _recovered(
+            file, text, "has unescaped backslashes, which TensorFlow reads as tabs and the like"
+        )
     return State(file, proto.model_checkpoint_path, list(proto.all_model_checkpoint_paths), proto=proto)
 
 
@@ -72,7 +74,9 @@ def write_state(folder: Path, latest: str, history: list[str], old: State | None
 
     proto = message("CheckpointState")(model_checkpoint_path=latest, all_model_checkpoint_paths=history)
     if old and old.proto:
-        times = dict(zip(map(last_part, old.history), old.proto.all_model_checkpoint_timestamps, strict=False))
+        times = dict(
+            zip(map(last_part, old.history), old.proto.all_model_checkpoint_timestamps, strict=False)
+        )
         if all(name in times for name in history):
             proto.all_model_checkpoint_timestamps.extend(times[name] for name in history)
             proto.last_preserved_timestamp = old.proto.last_preserved_timestamp
@@ -103,12 +107,16 @@ def _in_other_encoding(file: Path, data: bytes) -> State:
     if guess is None:
         return State(file, fault="is not text")
     encoding = guess.encoding.upper().replace("_", "-")
-    named = f"{encoding} with a byte-order mark (BOM)" if guess.bom else f"a legacy encoding, perhaps {encoding}"
+    named = (
+        f"{encoding} with a byte-order mark (BOM)" if guess.bom else f"a legacy encoding, perhaps {encoding}"
+    )
     return _recovered(file, str(guess), f"is not UTF-8 but {named}")
 
 
 def _recovered(file: Path, text: str, fault: str) -> State:
-    lines = LINE.findall("\n".join(line[:4096].rstrip() for line in text.replace("\0", "").splitlines() if line))
+    lines = LINE.findall(
+        "\n".join(line[:4096].rstrip() for line in text.replace("\0", "").splitlines() if line)
+    )
     paths = [(bool(in_history), _unescaped(path)) for in_history, path in lines]
     latest = next((path for in_history, path in reversed(paths) if not in_history), None)
     return State(file, latest, [path for in_history, path in paths if in_history], fault)

@@ -49,7 +49,11 @@ def wants(graph: Graph, ops: dict[str, Proto]) -> list[Want]:
     shapes = {}
     for node in top.with_op("Assign", "AssignVariableOp"):
         inputs = data_inputs(node)
-        if node.name in needed and len(inputs) == 2 and (node.op != "Assign" or attribute(node, "validate_shape", True)):
+        if (
+            node.name in needed
+            and len(inputs) == 2
+            and (node.op != "Assign" or attribute(node, "validate_shape", True))
+        ):
             source, index = origin_of(top, inputs[1])
             if source is not None:
                 shapes[source.name, index] = _variable_shape(origin_of(top, inputs[0])[0])

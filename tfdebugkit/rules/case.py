@@ -83,7 +83,9 @@ class Case:
         location = self.model.location
         name = Path(location.path).stem if location.kind == "graph" else location.folder.name
         plain = "".join(letter for letter in name or "model" if letter not in "[]*?").lstrip(".-") + "-fixed"
-        is_here = location.folder == Path() and (location.kind == "SavedModel" or location.reached == "by folder")
+        is_here = location.folder == Path() and (
+            location.kind == "SavedModel" or location.reached == "by folder"
+        )
         return str(Path("..", plain)) if is_here else plain
 
     @cached_property
@@ -97,7 +99,8 @@ class Case:
             elsewhere = [
                 name
                 for name, scope in graph.functions.items()
-                if scope.function_attr("api_preferred_device") == "GPU" or scope.function_attr("_XlaMustCompile")
+                if scope.function_attr("api_preferred_device") == "GPU"
+                or scope.function_attr("_XlaMustCompile")
             ]
             found.update(id(graph.functions[name]) for name in graph.reachable_functions(elsewhere))
             if "tpu" in graph.tags and len(self.model.graphs) > 1:

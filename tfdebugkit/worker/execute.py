@@ -5,7 +5,7 @@ import glob
 import importlib
 import io
 import os
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, Iterator, List, Optional
 
 import numpy as np
 import tensorflow
@@ -30,28 +30,50 @@ def register_extra_ops() -> None:
                     tensorflow.load_op_library(library)
 
 
-def read_checkpoint(prefix: str, names: List[str]) -> None:
-    reader = tf.train.NewCheckpointReader(prefix)
-    for name in names:
-        reader.get_tensor(name)
+@contextlib.contextmanager
+def _inside(folder: str) -> Iterator[None]:
+    """Relative paths keep brackets in the folders above from being read as a pattern."""
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
 
-def load_as_object(folder: str, tags: List[str]) -> None:
-    if hasattr(tf.saved_model, "load_v2") and tensorflow.executing_eagerly():
-        tf.saved_model.load_v2(folder, tags=tags)
+def read_checkpoint(folder: str, prefix: str, names: List[str]) -> None:
+    with _inside(folder):
+        reader = tf.train.NewCheckpointReader(prefix)
+        for name in names:
+            reader.get_tensor(name)
 
 
-def run(model: Dict[str, Any], feeds: Optional[bytes] = None, fetches: Any = ()) -> bytes:
-    """Feeds and results are .npz files, the one form that every NumPy reads."""
-    with tf.Graph().as_default(), tf.Session() as session:
+def load_as_object(folder: str, tags: List[str], calls: Dict[str, Dict[str, str]], feeds: bytes) -> None:
+    """TensorFlow 2's loader. `calls` gives, for signatures to call, the feed of each argument."""
+    with _inside(folder):
+        loaded, given = tensorflow.saved_model.load(os.curdir, tags=tags), _unpack(feeds)
+        for name, arguments in calls.items():
+            function = loaded.signatures[name]
+            specs = function.structured_input_signature[1]
+            function(**{key: tf.constant(given[feed], specs[key].dtype) for key, feed in arguments.items()})
+
+
+def run(folder: str, model: Dict[str, Any], feeds: bytes, fetches: List[str]) -> Dict[str, Any]:
+    """Raises if the model does not load. Arrays travel as .npz, the one form that every NumPy reads."""
+    with _inside(folder), tf.Graph().as_default(), tf.Session() as session:
         _load(session, **model)
         # A session finds kernels and devices for the whole graph at its first run.
         session.run(tf.no_op())
-        given = dict(np.load(io.BytesIO(feeds))) if feeds else {}
-        results = session.run(list(fetches), given) if fetches else []
+        try:
+            results = session.run(fetches, _unpack(feeds)) if fetches else []
+        except Exception as error:
+            return {"error": "{}: {}".format(type(error).__name__, getattr(error, "message", error))}
     packed = io.BytesIO()
-    np.savez(packed, **{name: _plain(value) for name, value in zip(fetches, results)})
-    return packed.getvalue()
+    np.savez(packed, *map(_plain, results))
+    return {"results": packed.getvalue()}
+
+
+def _unpack(feeds: bytes) -> Dict[str, Any]:
+    return dict(np.load(io.BytesIO(feeds))) if feeds else {}
 
 
 def _load(

@@ -10,7 +10,9 @@ from tfdebugkit.formats.wants import saved_variables, variable_behind
 
 LAYER_OPS = ("Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul")
 # Names that Python gives to ops without being asked, beside the op's own.
-DEFAULT_NAMES = re.compile(r"truediv|stack|unstack|zeros|ones|dropout|xw_plus_b|logistic_loss|one_hot|embedding_lookup")
+DEFAULT_NAMES = re.compile(
+    r"truediv|stack|unstack|zeros|ones|dropout|xw_plus_b|logistic_loss|one_hot|embedding_lookup"
+)
 
 
 @dataclass
@@ -26,19 +28,21 @@ def collided_names(graph: Graph) -> dict[str, str]:
 
     def taken(name: str) -> str | None:
         stem, _, number = name.rpartition("_")
-        if not number.isdecimal() or stem not in top.by_name or roles.is_gradient(name):
+        if not number.isdecimal() or stem not in top.by_name:
             return None
         chosen, op = stem.rpartition("/")[2], top.by_name[stem].op
         is_default = chosen.replace("_", "").lower() in op.lower() or DEFAULT_NAMES.fullmatch(chosen)
         return None if is_default else stem
 
-    fed = top.descendants(node.name for node in top.with_op(*PLACEHOLDER_OPS))
+    fed = top.descendants(node.name for node in top.with_op(*PLACEHOLDER_OPS)) & roles.forward_nodes(graph)
     return {name: stem for name in top.by_name if name in fed and (stem := taken(name))}
 
 
 def used_twice(top: Scope) -> list[str]:
     """The weights that two layers of the forward pass apply."""
-    layers = [node for node in top.with_op(*LAYER_OPS) if len(node.input) > 1 and not roles.is_gradient(node.name)]
+    layers = [
+        node for node in top.with_op(*LAYER_OPS) if len(node.input) > 1 and not roles.is_gradient(node.name)
+    ]
     uses = Counter(variable_behind(top, node.input[1]) for node in layers)
     return [name for name, times in uses.items() if name and times > 1]
 
@@ -52,11 +56,15 @@ def optimizers(top: Scope) -> list[Optimizer]:
     writes = top.with_op(*(op for op in top.by_op if re.match(r"Assign|(Resource)?Scatter", op)))
     variables = {node.name for node in top.with_op(*VARIABLE_OPS) if "float" in attribute(node, "dtype", "")}
     # Slots and learning rates are direct inputs of an update, after the variable itself.
-    state = {variable_behind(top, each) for nodes in steps.values() for node in nodes for each in node.input[1:]}
+    state = {
+        variable_behind(top, each) for nodes in steps.values() for node in nodes for each in node.input[1:]
+    }
     found = []
     for name, nodes in steps.items():
         nodes = nodes + [node for node in writes if node.name.startswith(f"{name}/")]
-        updates = {variable for node in nodes if node.input and (variable := variable_behind(top, node.input[0]))}
+        updates = {
+            variable for node in nodes if node.input and (variable := variable_behind(top, node.input[0]))
+        }
         reads = top.ancestors(node.name for node in nodes) & variables
         found.append(Optimizer(name, updates - state, reads - updates - state))
     return found

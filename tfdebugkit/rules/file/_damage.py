@@ -28,7 +28,11 @@ def problem(
     lines = list(evidence)
     if variables and case.model.weights is not None and repair is None:
         total = len(case.model.weights.variables)
-        lost = f"{len(variables):,} of {count(total, 'variable')}" if total else count(len(variables), "variable")
+        lost = (
+            f"{len(variables):,} of {count(total, 'variable')}"
+            if total
+            else count(len(variables), "variable")
+        )
         lines.append(f"affects {lost}: {some(variables)}")
     facts: dict[str, object] = {"path": str(damages[0].file), "files": [str(each.file) for each in damages]}
     if variables:

@@ -23,12 +23,24 @@ def check(case: Case) -> Iterator[Problem]:
     advice = 'transfer it again as binary; for Git, add "* binary" to a .gitattributes beside it'
     if all(each.undone for each in damages):
         proven = all(each.undone == "checks" for each in damages)
-        evidence = "every checksum is good" if proven else "it parses, but a graph has no checksum to prove it"
-        evidence, repair = f"with CRLF turned back into LF, {evidence}", Repair("Turn CRLF back into LF", undo, proven)
+        evidence = (
+            "every checksum is good" if proven else "it parses, but a graph has no checksum to prove it"
+        )
+        evidence, repair = (
+            f"with CRLF turned back into LF, {evidence}",
+            Repair("Turn CRLF back into LF", undo, proven),
+        )
         advice += f". Or run: {case.fix_command(*[] if proven else ['--unsafe'])}"
     else:
-        evidence, repair = "undoing it does not give a sound file: some CRLF pairs were in the data itself", None
+        evidence, repair = (
+            "undoing it does not give a sound file: some CRLF pairs were in the data itself",
+            None,
+        )
     shrunk = any(each.missing_bytes for each in damages)
-    change = "seems to have had {} line ends converted from CRLF to LF" if shrunk else "had {} line ends converted to CRLF"
+    change = (
+        "seems to have had {} line ends converted from CRLF to LF"
+        if shrunk
+        else "had {} line ends converted to CRLF"
+    )
     verbs = (change.format("its"), change.format("their").replace("seems", "seem"))
     yield from _damage.problem(case, "line_ends", verbs, advice, [evidence], repair)

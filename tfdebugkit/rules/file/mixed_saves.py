@@ -12,7 +12,14 @@ from tfdebugkit.rules.problem import Problem
 
 
 def check(case: Case) -> Iterator[Problem]:
-    evidence = ["most of its tensors fail their checksums: it is not the data that the index describes, or it is corrupt"]
+    evidence = [
+        "most of its tensors fail their checksums: it is not the data that the index describes, or it is corrupt"
+    ]
     evidence += _damage.details(case.model.damaged("mixed"))
-    verbs = ("and its index seem to come from different saves", "and their index seem to come from different saves")
-    yield from _damage.problem(case, "mixed", verbs, "copy the .index and the .data files of one save together", evidence)
+    verbs = (
+        "and its index seem to come from different saves",
+        "and their index seem to come from different saves",
+    )
+    yield from _damage.problem(
+        case, "mixed", verbs, "copy the .index and the .data files of one save together", evidence
+    )

@@ -12,5 +12,8 @@ from tfdebugkit.rules.problem import Problem
 
 def check(case: Case) -> Iterator[Problem]:
     kinds = " or ".join(dict.fromkeys(each.detail for each in case.model.damaged("archive")))
-    verbs = (f"is a {kinds} archive that has not been unpacked", f"are {kinds} archives that have not been unpacked")
+    verbs = (
+        f"is a {kinds} archive that has not been unpacked",
+        f"are {kinds} archives that have not been unpacked",
+    )
     yield from _damage.problem(case, "archive", verbs, "unpack it, and check the folder that comes out")

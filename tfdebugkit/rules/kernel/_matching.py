@@ -10,7 +10,11 @@ Types = tuple[tuple[str, tuple[str, ...]], ...]
 
 def types_of(definition: Proto) -> Callable[[Proto], Types]:
     """A reader for the nodes of one op. An attribute that a node leaves open has no types."""
-    attrs = [(a.name, a.type == "type", a.default_value) for a in definition.attr if a.type in ("type", "list(type)")]
+    attrs = [
+        (a.name, a.type == "type", a.default_value)
+        for a in definition.attr
+        if a.type in ("type", "list(type)")
+    ]
 
     def read(node: Proto) -> Types:
         found, given = [], node.attr

@@ -34,14 +34,12 @@ WIDER = {
     **dict.fromkeys(INTEGERS[4:6], ("int64",)),
 }
 # On integers these give the same in any width, overflow included.
-EXACT_ON_INTEGERS = frozenset(
-    "Abs Add AddN AddV2 ArgMax ArgMin BatchMatMul BatchMatMulV2 BiasAdd Conv2D Cumprod Cumsum Equal "
-    "FloorDiv"  # noqa: SIM905
-    " FloorMod Greater GreaterEqual Less LessEqual MatMul Max MaxPool Maximum Min Minimum Mod Mul "
-    "Neg NotEqual Pow"
-    " Prod Range Relu Relu6 Round Sign Square SquaredDifference Sub Sum Tile TopKV2 TruncateDiv "
-    "TruncateMod".split()
-)
+_EXACT = """
+    Abs Add AddN AddV2 ArgMax ArgMin BatchMatMul BatchMatMulV2 BiasAdd Conv2D Cumprod Cumsum Equal FloorDiv
+    FloorMod Greater GreaterEqual Less LessEqual MatMul Max MaxPool Maximum Min Minimum Mod Mul Neg NotEqual
+    Pow Prod Range Relu Relu6 Round Sign Square SquaredDifference Sub Sum Tile TopKV2 TruncateDiv TruncateMod
+"""
+EXACT_ON_INTEGERS = frozenset(_EXACT.split())
 
 
 def check(case: Case) -> Iterator[Problem]:

@@ -24,7 +24,9 @@ class Comparison:
         stored, names = self.weights.variables, {want.name for want in self.wanted}
         shared = [(want, stored[want.name]) for want in self.wanted if want.name in stored]
         self.missing = [want for want in self.wanted if want.name not in stored]
-        self.unused = [each for name, each in stored.items() if name not in names and name != OBJECT_GRAPH_KEY]
+        self.unused = [
+            each for name, each in stored.items() if name not in names and name != OBJECT_GRAPH_KEY
+        ]
         self.reshaped = [pair for pair in shared if not same_shape(*pair)]
         self.retyped = [(a, b) for a, b in shared if a.dtype != b.dtype and same_shape(a, b)]
         object_names = variable_names(self.weights) if self.missing else {}
@@ -37,7 +39,9 @@ class Comparison:
 
     def rows(self) -> list[dict[str, str]]:
         def row(state: str, name: str, want: Want | None, variable: Variable | None) -> dict[str, str]:
-            sides = ["" if each is None else f"{each.dtype} {shape_text(each.shape)}" for each in (want, variable)]
+            sides = [
+                "" if each is None else f"{each.dtype} {shape_text(each.shape)}" for each in (want, variable)
+            ]
             if want and variable and want.name != variable.name:
                 sides[1] += f" as {variable.name}"
             return {"state": state, "variable": name, "model": sides[0], "checkpoint": sides[1]}
@@ -55,11 +59,18 @@ class Comparison:
         lost = [want.name for want in self.lost]
         stored = self.weights.variables
         if lost and all(map(OPTIMIZER_STATE.search, lost)):
-            found.append("only the optimizer's state is missing: the checkpoint was saved with another, or with none")
-        elif lost and all(re.sub(r"_\d+(?=/|$)", "", name, count=1) in stored or OPTIMIZER_STATE.search(name) for name in lost):
+            found.append(
+                "only the optimizer's state is missing: the checkpoint was saved with another, or with none"
+            )
+        elif lost and all(
+            re.sub(r"_\d+(?=/|$)", "", name, count=1) in stored or OPTIMIZER_STATE.search(name)
+            for name in lost
+        ):
             found.append("the model has second copies, named with _1: it was built twice in one graph")
         elif lost and self.weights.by_object != any("/.ATTRIBUTES/" in name for name in lost):
-            found.append("one side names variables by object (tf.train.Checkpoint), the other by name (Saver)")
+            found.append(
+                "one side names variables by object (tf.train.Checkpoint), the other by name (Saver)"
+            )
         if self.retyped:
             want, variable = self.retyped[0]
             found.append(f"the type changed from {variable.dtype} to {want.dtype}; a restore does not cast")
@@ -70,10 +81,16 @@ class Comparison:
         transposed = [name for name, a, b in pairs if len(a) > 1 and a in (b[::-1], (*b[:-2], *b[:-3:-1]))]
         turned = set(transposed)
         rest = [(a, b) for name, a, b in pairs if name not in turned]
-        found = [f"transposed, as another framework or layer stores a kernel: {some(transposed)}"] if transposed else []
+        found = (
+            [f"transposed, as another framework or layer stores a kernel: {some(transposed)}"]
+            if transposed
+            else []
+        )
         last_sizes = {(a[-1], b[-1]) if a and b and a[:-1] == b[:-1] else None for a, b in rest}
         if len(last_sizes) == 1 and (sizes := last_sizes.pop()):
-            found.append(f"a different number of classes: the model has {sizes[0]} outputs, the checkpoint {sizes[1]}")
+            found.append(
+                f"a different number of classes: the model has {sizes[0]} outputs, the checkpoint {sizes[1]}"
+            )
         elif rest:
             found.append("a size changed: the input's, a vocabulary's or a layer's width")
         return found

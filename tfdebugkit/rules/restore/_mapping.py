@@ -21,7 +21,10 @@ OLD_RNN_PARTS = {
     "LSTMCell": "lstm_cell",
     "GRUCell": "gru_cell",
     "MultiRNNCell": "multi_rnn_cell",
-    **{part: part.lower() for part in ("RNN", "FW", "BW", "Gates", "Candidate", "W_F_diag", "W_I_diag", "W_O_diag")},
+    **{
+        part: part.lower()
+        for part in ("RNN", "FW", "BW", "Gates", "Candidate", "W_F_diag", "W_I_diag", "W_O_diag")
+    },
 }
 NUMBERED = re.compile(r"(.*?)(?:_(\d{1,9}))?", re.S)
 
@@ -35,7 +38,9 @@ class Mapping:
 
 def same_shape(want: Want, variable: Variable) -> bool:
     shape = variable.shape if want.shape is None else want.shape
-    return len(shape) == len(variable.shape) and all(a in (None, b) for a, b in zip(shape, variable.shape, strict=True))
+    return len(shape) == len(variable.shape) and all(
+        a in (None, b) for a, b in zip(shape, variable.shape, strict=True)
+    )
 
 
 def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, str]) -> Mapping:
@@ -43,7 +48,11 @@ def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, s
     wants, stored = {each.name: each for each in missing}, {each.name: each for each in unused}
 
     def accept(pairs: dict[str, str], reason: str, safe: bool) -> None:
-        pairs = {a: b for a, b in pairs.items() if same_shape(wants[a], stored[b]) and wants[a].dtype == stored[b].dtype}
+        pairs = {
+            a: b
+            for a, b in pairs.items()
+            if same_shape(wants[a], stored[b]) and wants[a].dtype == stored[b].dtype
+        }
         if pairs:
             mapping.stored_as |= pairs
             mapping.reasons.append(reason or _scope_change(pairs))
@@ -132,5 +141,9 @@ def _scope_change(pairs: dict[str, str]) -> str:
     if new and old:
         return f"a scope was renamed: the model has {literal(new)} where the checkpoint has {literal(old)}"
     if new:
-        return f"a scope was added: the model has {literal(new)} before names that the checkpoint has without it"
-    return f"a scope was dropped: the checkpoint has {literal(old)} before names that the model has without it"
+        return (
+            f"a scope was added: the model has {literal(new)} before names that the checkpoint has without it"
+        )
+    return (
+        f"a scope was dropped: the checkpoint has {literal(old)} before names that the model has without it"
+    )

@@ -63,7 +63,9 @@ def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
     flat = flatten(graph, ops, graph.top.descendants(inputs))
     top, flow = flat.top, Flow(flat.top)
     wanted = top.descendants(inputs) & roles.forward_nodes(flat)
-    kept = closure(wanted, lambda name: () if name in inputs else top.sources.get(name, ())) & top.by_name.keys()
+    kept = (
+        closure(wanted, lambda name: () if name in inputs else top.sources.get(name, ())) & top.by_name.keys()
+    )
     lacking = {op for op in flat.ops if op not in ops}
     broken = {name for name, scope in flat.functions.items() if not lacking.isdisjoint(scope.by_op)}
     unknown = [name for name in kept - inputs.keys() if top.by_name[name].op in lacking]
@@ -96,8 +98,12 @@ def _light_copy(graph: Graph, kept: set[str], inputs: dict[str, Shape], broken_f
     for node in nodes:
         shape = shape_of(node.attr["value"].tensor.tensor_shape) if node.op == "Const" else ()
         if node.name in inputs or math.prod(size or 0 for size in shape or ()) > MOST_CONSTANT_ELEMENTS:
-            stand_in = copy.node.add(name=node.name, op="Placeholder", input=node.input if node.op == "Const" else ())
-            stand_in.attr["dtype"].type = dtype_number(type_of(graph.top, node.name, snapshot().ops) or "float32")
+            stand_in = copy.node.add(
+                name=node.name, op="Placeholder", input=node.input if node.op == "Const" else ()
+            )
+            stand_in.attr["dtype"].type = dtype_number(
+                type_of(graph.top, node.name, snapshot().ops) or "float32"
+            )
             set_shape(stand_in.attr["shape"].shape, inputs.get(node.name, shape))
         else:
             attrs = {name: node.attr[name] for name in node.attr if not name.startswith("_")}
@@ -113,7 +119,9 @@ def _steps(graph: Graph, inputs: dict[str, Shape], shapes: Shapes, errors: dict[
         return known[index] if index < len(known) else None
 
     def carriers(name: str) -> list[str]:
-        users = dict.fromkeys(each for each in top.consumers.get(name, ()) if each in shapes or each in errors)
+        users = dict.fromkeys(
+            each for each in top.consumers.get(name, ()) if each in shapes or each in errors
+        )
         takes = (each for each in users if name in map(node_of, data_inputs(top.by_name[each])))
         return [each for each in takes if top.by_name[each].op not in MEASURING_OPS]
 
@@ -124,7 +132,9 @@ def _steps(graph: Graph, inputs: dict[str, Shape], shapes: Shapes, errors: dict[
         references = [] if name in inputs else data_inputs(node)
         error = errors.get(name) or (_refused_feed(graph, node, inputs[name]) if name in inputs else None)
         sources = [source for source in dict.fromkeys(map(node_of, references)) if source in members]
-        steps.append(FlowStep(name, node.op, shape(name), [shape(each) for each in references], sources, error))
+        steps.append(
+            FlowStep(name, node.op, shape(name), [shape(each) for each in references], sources, error)
+        )
     return steps
 
 
@@ -132,7 +142,9 @@ def _refused_feed(graph: Graph, node: Proto, given: Shape) -> str | None:
     declared = graph.declared_shape(node) if node.op in (*PLACEHOLDER_OPS, "PlaceholderWithDefault") else None
     if declared is None or given is None:
         return None
-    fits = len(declared) == len(given) and all(None in pair or pair[0] == pair[1] for pair in zip(declared, given, strict=True))
+    fits = len(declared) == len(given) and all(
+        None in pair or pair[0] == pair[1] for pair in zip(declared, given, strict=True)
+    )
     return None if fits else f"It is declared as {shape_text(declared)} and cannot be fed {shape_text(given)}"
 
 

@@ -73,7 +73,9 @@ CHANGES = [
         "MaxPoolWithArgmax",
         (1, 13),
         "on a CPU its indices counted across the whole batch, and now start again with each image",
-        lambda site: not attribute(site.node, "include_batch_in_index") and "GPU" not in site.node.device.upper(),
+        lambda site: (
+            not attribute(site.node, "include_batch_in_index") and "GPU" not in site.node.device.upper()
+        ),
         "include_batch_in_index",
         attrs={"include_batch_in_index": ("b", True)},
         first_old=(1, 8),  # Before that it ran on GPUs only.

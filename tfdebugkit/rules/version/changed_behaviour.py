@@ -25,10 +25,16 @@ def check(case: Case) -> Iterator[Problem]:
     for graph in case.model.graphs:
         earliest, latest = _writers(case, graph)
         for change in CHANGES:
-            if earliest > change.last_old or latest < change.first_old or case.tensorflow.release <= change.last_old:
+            if (
+                earliest > change.last_old
+                or latest < change.first_old
+                or case.tensorflow.release <= change.last_old
+            ):
                 continue
             certain = change.first_old <= earliest and latest <= change.last_old
-            sites = [site for site in graph.sites(change.op) if change.affects(site) and not is_ours(site.scope)]
+            sites = [
+                site for site in graph.sites(change.op) if change.affects(site) and not is_ours(site.scope)
+            ]
             sites = [site for site in sites if certain or change.later_attr not in site.node.attr]
             if sites:
                 yield _problem(case, change, sites, certain)
@@ -40,7 +46,9 @@ def _writers(case: Case, graph: Graph) -> tuple[Release, Release]:
         return named, named
     if graph.producer <= 0:
         return ANY_RELEASE
-    return next(((first, last) for top, first, last in PRODUCERS if graph.producer <= top), ((1, 15), (99, 0)))
+    return next(
+        ((first, last) for top, first, last in PRODUCERS if graph.producer <= top), ((1, 15), (99, 0))
+    )
 
 
 def _problem(case: Case, change: Change, sites: list[Site], certain: bool) -> Problem:
@@ -50,7 +58,14 @@ def _problem(case: Case, change: Change, sites: list[Site], certain: bool) -> Pr
     facts = {"op": change.op, "nodes": names}
     if not certain:
         headline = f"{subject} gives another answer now, if TensorFlow {last} or earlier wrote this graph"
-        return Problem("note", headline, evidence, "the file does not say: pass --written-by VERSION", case.graph_path, facts)
+        return Problem(
+            "note",
+            headline,
+            evidence,
+            "the file does not say: pass --written-by VERSION",
+            case.graph_path,
+            facts,
+        )
     repair = _repair(case, change, sites)
     advice = f"run: {case.fix_command()}" if repair else "compare its results with those of the old version"
     headline = f"{subject} gives another answer than in the TensorFlow that wrote this graph"

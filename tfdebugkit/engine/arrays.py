@@ -1,0 +1,98 @@
+"""Inputs to run a model on, and the comparison of its results."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tfdebugkit.formats import roles
+from tfdebugkit.formats.graph import Graph, node_of, tensor_of
+from tfdebugkit.report import Shape, TensorRow, UsageError
+from tfdebugkit.rules.wording import shape_text, some
+
+Arrays = dict[str, Any]
+RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-4, 1e-5
+HALF_TOLERANCE = 4e-3
+UNKNOWN_BATCH, UNKNOWN_SIZE = 2, 8
+MOST_ELEMENTS = 50_000_000
+
+
+def pack(arrays: Arrays) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:  # np.savez would take some names for its own arguments.
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array)
+    return data.getvalue()
+
+
+def unpack(data: bytes, names: list[str]) -> Arrays:
+    arrays = np.load(io.BytesIO(data))
+    return {name: arrays[f"arr_{index}"] for index, name in enumerate(names)}
+
+
+def made_up(row: TensorRow, shape: Shape) -> Any:
+    """Values that most models accept, the same every time. None where nothing can be made."""
+    shape = row.shape if shape is None else shape
+    if shape is None or row.dtype in ("resource", "variant", "part", "unknown") or row.dtype.startswith("q"):
+        return None
+    sizes = [
+        (UNKNOWN_SIZE if axis else UNKNOWN_BATCH) if size is None else size for axis, size in enumerate(shape)
+    ]
+    if np.prod(sizes, dtype=float) > MOST_ELEMENTS:
+        return None
+    random = np.random.default_rng(zlib.crc32(row.name.encode()))
+    if row.dtype == "string":
+        return np.full(sizes, b"a")
+    if row.dtype == "bool":
+        return np.zeros(sizes, bool)
+    if "int" in row.dtype:  # A scalar or a vector is often a length, and a matrix holds ids.
+        return (random.integers(0, 3, sizes) if len(sizes) > 1 else np.ones(sizes)).astype(row.dtype)
+    values = random.random(sizes) if sizes else np.ones(())  # A scalar is often a keep probability.
+    return values.astype(row.dtype if row.dtype != "bfloat16" else "float32")
+
+
+def read_reference(path: str, graph: Graph, named_inputs: Mapping[str, Shape]) -> tuple[Arrays, Arrays]:
+    """The inputs and the expected outputs, by tensor name."""
+    try:
+        with np.load(path) as file:
+            arrays = dict(file)
+    except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise UsageError(
+            f"{path} is no .npz file of plain arrays (store strings as bytes): {error}"
+        ) from None
+    signatures = roles.signatures(graph)
+    keys = {key: row.name for each in signatures for key, row in (each.inputs | each.outputs).items()}
+    inputs = {row.name for row in roles.inputs(graph)} | {tensor_of(keys.get(n, n)) for n in named_inputs}
+    tensors = {tensor_of(keys.get(key, key)): array for key, array in arrays.items()}
+    if unknown := [name for name in tensors if node_of(name) not in graph.top.by_name]:
+        raise UsageError(f"{path} has arrays that name no tensor of the model: {some(unknown)}")
+    expected = {name: array for name, array in tensors.items() if name not in inputs}
+    if not expected:
+        raise UsageError(f"{path} holds inputs only; add the expected outputs under their tensors' names")
+    return {name: array for name, array in tensors.items() if name in inputs}, expected
+
+
+def difference(got: Any, want: Any) -> str | None:
+    if got.shape != want.shape:
+        return f"has shape {shape_text(got.shape)}, and the reference {shape_text(want.shape)}"
+    if want.dtype.kind == "U":
+        want = np.char.encode(want, "utf-8")
+    if (got.dtype.kind == "S") != (want.dtype.kind == "S"):
+        return f"is {got.dtype.name}, and the reference {want.dtype.name}"
+    if "f" not in (got.dtype.kind, want.dtype.kind) and got.dtype.kind != "c":
+        wrong = np.count_nonzero(got != want)
+        return f"differs in {wrong:,} of {want.size:,} values" if wrong else None
+    tolerances = (
+        (HALF_TOLERANCE,) * 2 if got.dtype == np.float16 else (RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE)
+    )
+    far = ~np.isclose(got, want, *tolerances, equal_nan=True)
+    if not far.any():
+        return None
+    with np.errstate(invalid="ignore"):
+        return (
+            f"differs in {far.sum():,} of {want.size:,} values, by up to {np.abs(got - want)[far].max():.3g}"
+        )

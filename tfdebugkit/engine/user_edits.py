@@ -1,0 +1,99 @@
+"""The changes that the user asks for by name: renames, drops, and a SavedModel."""
+
+import re
+from collections import Counter
+from functools import partial
+
+from tfdebugkit.edit.checkpoints import rewrite
+from tfdebugkit.edit.export import export
+from tfdebugkit.engine.request import Request
+from tfdebugkit.formats import roles
+from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formats.op_defs import type_of
+from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.rules.case import Options
+from tfdebugkit.rules.problem import Repair
+from tfdebugkit.rules.shape._flow import input_node
+from tfdebugkit.rules.wording import count, some
+from tfdebugkit.runtime.snapshot import snapshot
+
+MOST_INFERRED_OUTPUTS = 8
+
+
+def renaming(model: Model, request: Request) -> Repair:
+    weights = model.weights
+    if weights is None:
+        raise UsageError("--rename and --drop need a checkpoint")
+    if weights.by_object:
+        raise UsageError(
+            "this checkpoint is keyed by object: a restore follows its object graph, not these names"
+        )
+    drops: set[str] = set()
+    for pattern in request.drop:
+        drops.update(_matching(pattern, list(weights.variables)))
+    names = {name: name for name in weights.variables if name not in drops}
+    for pattern, replacement in request.rename.items():
+        _matching(pattern, list(names.values()))
+        try:
+            names = {old: re.sub(pattern, replacement, new) for old, new in names.items()}
+        except (re.error, IndexError) as error:
+            raise UsageError(f"{replacement!r} is no valid replacement: {error}") from None
+    if clashes := [
+        name for name, times in Counter(names.values()).items() if times > 1 or not name or "\0" in name
+    ]:
+        raise UsageError(f"after renaming, a name would be empty or shared: {some(map(repr, clashes))}")
+    if not names:
+        raise UsageError("--drop would leave no variable")
+    renames = {old: new for old, new in names.items() if old != new}
+    parts = [
+        f"{verb} {count(len(group), 'variable')}"
+        for verb, group in (("rename", renames), ("drop", drops))
+        if group
+    ]
+    details = [f"{old} -> {new}" for old, new in renames.items()] + [f"drop {name}" for name in sorted(drops)]
+    title = " and ".join(parts).capitalize() or "Keep every name"
+    return Repair(title, partial(rewrite, model.location, weights, renames, drops), details=details)
+
+
+def _matching(pattern: str, names: list[str]) -> list[str]:
+    try:
+        found = list(filter(re.compile(pattern).search, names))
+    except re.error as error:
+        raise UsageError(f"{pattern!r} is no regular expression: {error}") from None
+    if not found:
+        raise UsageError(f"{pattern!r} matches no variable. They are: {some(names)}")
+    return found
+
+
+def exporting(model: Model, options: Options) -> Repair:
+    graph = model.main_graph
+    if graph is None or model.location.kind == "SavedModel":
+        raise UsageError("--saved-model needs a frozen graph, or a checkpoint with its .meta")
+    if graph.top.with_op(*VARIABLE_OPS) and (graph.meta is None or model.weights is None):
+        raise UsageError("the graph has variables: --saved-model needs its .meta and its checkpoint")
+    ops = snapshot().ops
+    names = [tensor_of(name) for name in options.outputs] or _inferred_outputs(graph)
+    outputs = [TensorRow(name, type_of(graph.top, name, ops) or "unknown", None) for name in names]
+    declared = {node_of(row.name): row for row in roles.inputs(graph)}
+    named = {input_node(graph, name): shape for name, shape in options.inputs.items()}
+    needed = closure(map(node_of, names), lambda name: () if name in named else graph.top.sources[name])
+    inputs = [
+        declared.get(name)
+        or TensorRow(f"{name}:0", type_of(graph.top, name, ops) or "unknown", named.get(name))
+        for name, node in graph.top.by_name.items()
+        if name in needed and (name in named or node.op in PLACEHOLDER_OPS)
+    ]
+    details = [f"input {row.name}" for row in inputs] + [f"output {row.name}" for row in outputs]
+    return Repair(
+        "Write a SavedModel with the signature serving_default",
+        partial(export, model, inputs, outputs),
+        details=details,
+    )
+
+
+def _inferred_outputs(graph: Graph) -> list[str]:
+    names = [row.name for row in roles.outputs(graph, snapshot().ops)]
+    if not names or len(names) > MOST_INFERRED_OUTPUTS or roles.updates(graph.top):
+        raise UsageError(f"name the outputs with --output. The graph ends in: {some(names, 12) or 'nothing'}")
+    return names

@@ -1,0 +1,168 @@
+"""Results as text for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tfdebugkit.render.summaries import causes, percent, tally, visible
+from tfdebugkit.report import (
+    Diff,
+    DiffRow,
+    Explanation,
+    Finding,
+    FixReport,
+    Inspection,
+    Report,
+    Result,
+    TensorRow,
+)
+from tfdebugkit.rules import all_rules
+from tfdebugkit.rules.wording import aligned, command, count, shape_text
+
+COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
+MOST_ROWS = 200
+MOST_DETAILS = 8
+VERIFIED = {
+    "checked": "checked, but not loaded in TensorFlow",
+    "loads": "TensorFlow loads it",
+    "runs": "TensorFlow loads and runs it",
+    "matches": "TensorFlow runs it, and its outputs match the reference",
+}
+
+
+def to_text(result: Result, colour: bool = False) -> str:
+    blocks = [_finding(each, colour, linked=isinstance(result, Explanation)) for each in result.findings]
+    if isinstance(result, Inspection):
+        blocks += _inspection(result)
+    elif isinstance(result, Diff):
+        blocks += [_changes("variable", result.variables), _changes("node", result.nodes)]
+    elif isinstance(result, FixReport):
+        blocks.insert(0, list(_applied(result)))
+    elif isinstance(result, Report) and len(result.models) > 1:
+        blocks.append(
+            _table(
+                [("health", "model", "kind", "causes")]
+                + [(m.health, m.path, m.kind, ", ".join(m.rules)) for m in result.models],
+                None,
+            )
+        )
+        blocks.append(_table([(count(number, "model"), rule) for rule, number in causes(result)]))
+    ending = [f"not checked: {each.check}: {each.why}" for each in result.skipped[:MOST_ROWS]] + _verdict(
+        result
+    )
+    blocks.append(list(map(visible, ending)))
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _finding(finding: Finding, colour: bool, linked: bool) -> list[str]:
+    label = f"{finding.severity}[{finding.rule}]"
+    label = f"\x1b[{COLOURS[finding.severity]}m{label}\x1b[0m" if colour else label
+    first, *more = finding.help.split("\n")
+    lines = [*finding.evidence, *([f"help: {first}"] if first else []), *(f"  {line}" for line in more)]
+    if linked:
+        lesson = all_rules()[finding.rule].lesson
+        lines.append(
+            f"more: {command('rule', finding.rule)}" + (f", or the lesson {lesson}" if lesson else "")
+        )
+    return [f"{label}: {visible(finding.headline)}", *(f"  {visible(line)}" for line in lines)]
+
+
+def _verdict(result: Result) -> list[str]:
+    if isinstance(result, Explanation):
+        return (
+            []
+            if result.findings
+            else ["This error is not recognised. It is none of the failures that tfdebugkit knows."]
+        )
+    if isinstance(result, Report):
+        checked = result.models[0].path if len(result.models) == 1 else count(len(result.models), "model")
+        return [f"{checked}: {tally(result.findings) or 'no problems found'}"]
+    return _outcome(result) if isinstance(result, FixReport) else []
+
+
+def _applied(report: FixReport) -> Iterator[str]:
+    verb = "would fix" if report.dry_run else "fixed" if report.out else "tried"
+    for each in report.applied:
+        yield visible(f"{verb}[{each.rule}]: {each.title}{'' if each.safe else ' (unsafe)'}")
+        most = None if report.dry_run else MOST_DETAILS
+        yield from (f"  {line}" for line in _table([(detail,) for detail in each.details], most))
+
+
+def _outcome(report: FixReport) -> list[str]:
+    held_back = any(each.fix and not each.fix.safe and each.severity != "note" for each in report.findings)
+    lines = ["A repair that rests on a guess, or changes a type, was held back: add --unsafe."] * held_back
+    if report.dry_run:
+        return [*lines, "This was a dry run: nothing was written."]
+    if report.model is None:
+        written = f"{report.out} holds a partly repaired copy" if report.out else "Nothing was written"
+        return [*lines, f"{written}. What remains: {tally(report.findings)}."]
+    opening = (
+        f"Wrote {report.model}"
+        if report.out
+        else f"Nothing was repaired, so nothing was written. Use {report.model}"
+    )
+    code = [f"  {line}" for line in (report.load_with or "").split("\n")]
+    return [
+        *lines,
+        opening,
+        f"verified: {report.verified} ({VERIFIED[report.verified]})",
+        "load it with:",
+        *code,
+    ]
+
+
+def _table(rows: Sequence[Sequence[str]], most: int | None = MOST_ROWS) -> list[str]:
+    shown = aligned([[visible(cell) for cell in row] for row in rows[:most]])
+    return shown + (
+        [f"and {len(rows) - len(shown):,} more, which --json lists"] if len(rows) > len(shown) else []
+    )
+
+
+def _section(title: str, rows: Sequence[Sequence[str]]) -> list[str]:
+    return [visible(title), *(f"  {line}" for line in _table(rows))] if rows else []
+
+
+def _inspection(result: Inspection) -> list[list[str]]:
+    def row(tensor: TensorRow) -> tuple[str, str, str]:
+        return tensor.name, tensor.dtype, shape_text(tensor.shape)
+
+    if result.kind == "absent" or not result.path:
+        return []
+    facts = [result.kind, *([f"written by TensorFlow {result.written_by}"] if result.written_by else [])]
+    facts += [f"GraphDef version {result.producer}"] if result.producer else []
+    blocks = [[visible(f"{result.path}: {', '.join(facts)}")]]
+    for each in result.signatures:
+        sides = (("in", each.inputs), ("out", each.outputs))
+        rows = [(side, key, *row(tensor)) for side, tensors in sides for key, tensor in tensors.items()]
+        blocks.append(_section(f"signature {each.name} (tags: {', '.join(each.tags)})", rows))
+    if not result.signatures:
+        blocks.append(_section("inputs", list(map(row, result.inputs))))
+        blocks.append(_section("outputs (inferred)", [row(each)[:2] for each in result.outputs]))
+    blocks.append(_section(count(len(result.variables), "variable"), list(map(row, result.variables))))
+    ops = [f"{op} {number:,}" for op, number in result.ops.items()]
+    blocks.append(
+        _section(
+            count(sum(result.ops.values()), "node"),
+            [(", ".join(ops[i : i + 6]),) for i in range(0, len(ops), 6)],
+        )
+    )
+    return blocks
+
+
+def _changes(noun: str, rows: list[DiffRow]) -> list[str]:
+    def cells(row: DiffRow) -> tuple[str, ...]:
+        sides = " -> ".join(dict.fromkeys(filter(None, (row.before, row.after))))
+        moved = f"moved {percent(row.relative_change)}" if row.relative_change else ""
+        return row.change, row.name, sides, " ".join(filter(None, (moved, row.non_finite)))
+
+    if not rows:
+        return []
+    totals = ", ".join(
+        f"{number:,} {change}" for change, number in Counter(row.change for row in rows).items()
+    )
+    # Which weights did not move is often the question. Which nodes did not change never is.
+    shown = sorted(
+        (r for r in rows if noun == "variable" or r.change != "unchanged"),
+        key=lambda r: r.change == "unchanged",
+    )
+    title = f"{count(len(rows), noun)}: {totals}"
+    return _section(title, list(map(cells, shown))) or [title]
