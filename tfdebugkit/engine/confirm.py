@@ -8,17 +8,19 @@ from tfdebugkit.formats.paths import is_network_share, is_remote
 from tfdebugkit.report import Finding, Skipped, UsageError
 
 MOST_MODELS = 3
+_FILE_FAMILIES = ("path", "file")
 _MODEL_ENDINGS = (".index", ".meta", ".pb", ".pbtxt", ".ckpt")
 
 
 def confirmed(findings: list[Finding]) -> tuple[list[Finding], list[Skipped]]:
-    """The findings, with what `check` finds in place of guesses about paths and files."""
+    """The findings, with what `check` finds in place of guesses."""
     result: list[Finding] = []
     skipped: list[Skipped] = []
     checked: set[str] = set()
     for finding in findings:
         path = finding.facts.get("path", "")
-        if path in checked or len(checked) == MOST_MODELS or finding.family not in ("path", "file"):
+        can_tell = finding.family in _FILE_FAMILIES or "op" in finding.facts
+        if not (path and can_tell) or path in checked or len(checked) == MOST_MODELS:
             result.append(finding)
         elif is_remote(path) or is_network_share(path):
             result.append(finding)
@@ -56,12 +58,26 @@ def _checked(guess: Finding, path: str) -> list[Finding]:
     from tfdebugkit.rules.case import Options
 
     report = check([path], Options(quick=True))
-    found = [finding for finding in report.findings if finding.family in ("path", "file")]
+    if unavailable := [f for f in report.findings if f.rule == "tensorflow-unavailable"]:
+        raise UsageError(unavailable[0].headline)
     own_lines = [line for line in guess.evidence if line.startswith(("your line", "the op was built"))]
-    causes = [f for f in found if f.rule == guess.rule or f.severity == "error"]
+    about_files = guess.family in _FILE_FAMILIES
+
+    def is_cause(finding: Finding) -> bool:
+        if about_files:
+            return (
+                finding.rule == guess.rule or finding.family in _FILE_FAMILIES and finding.severity == "error"
+            )
+        return (
+            finding.rule == guess.rule
+            and "op" in guess.facts
+            and finding.facts.get("op") == guess.facts["op"]
+        )
+
+    causes = list(filter(is_cause, report.findings))
     if not causes:
-        remark = f"a quick look at {path} here, without checksums, found no damage"
-        return [replace(guess, message=f"{guess.message}\n{remark}")]
+        remark = f"\na quick look at {path} here, without checksums, found no damage" if about_files else ""
+        return [replace(guess, message=guess.message + remark)]
     first, *others = causes
     message = "\n".join([first.message, f"confirmed by checking {path}", *own_lines])
     return [

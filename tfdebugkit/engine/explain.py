@@ -17,6 +17,7 @@ from tfdebugkit.rules.symptom import Seen, Symptom
 MOST_FINDINGS = 20
 MOST_READINGS = 40  # of one symptom, from each end of the text
 LONGEST_TRACEBACK = 30_000
+_LOADING = re.compile(r"(?:Restoring parameters from|Reading SavedModel from:) ([^\s'\"]{1,500})\s")
 _TENSORFLOW = (
     r"tensorflow|keras|\btf\.|graph_?def|saved_?model|\.pb\b|ckpt|load_model|load_weights|RestoreV2|DataLoss"
     r"|data.loss:|InvalidArgument|\[\[\W*node|\[Op:|(model|weights)\w*\.h(df)?5"
@@ -73,6 +74,8 @@ def _readings(haystack: Haystack) -> Iterator[_Reading]:
 def _read(symptom: Symptom, seen: Seen) -> Problem | None:
     if symptom.needs and not seen.near(symptom.needs):
         return None
+    if not seen["path"] and (path := _being_loaded(seen)):
+        seen.fields["path"] = path
     problem = symptom.read(seen)
     if problem is None or not symptom.shared:
         return problem
@@ -86,6 +89,16 @@ def _read(symptom: Symptom, seen: Seen) -> Problem | None:
         return None
     doubt = "other software prints these words too: this holds only if they came from TensorFlow or Keras"
     return replace(problem, severity="note", evidence=[doubt, *problem.evidence])
+
+
+def _being_loaded(seen: Seen) -> str:
+    """Many errors name no file, but the log has just said which one it was loading."""
+    paths = _LOADING.findall(seen.text, max(0, seen.start - 4000), seen.start)
+    return (
+        paths[-1]
+        if paths and re.search("RestoreV2|save_restore|servable", seen.before[-300:] + seen.after)
+        else ""
+    )
 
 
 def _causes(readings: list[_Reading]) -> list[_Reading]:
