@@ -15,7 +15,7 @@ processes = 1
 
 
 class CheckpointError(FileNotFoundError):
-    """No checkpoint that TensorFlow would restore. The text is the diagnosis, and `report` holds it as data."""
+    """No checkpoint that TensorFlow would restore. The text is the diagnosis; `report` is its data."""
 
     def __init__(self, report: Report) -> None:
         super().__init__(report)

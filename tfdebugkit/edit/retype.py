@@ -10,12 +10,12 @@ from tfdebugkit.formats.op_defs import input_types, output_index, output_types
 from tfdebugkit.runtime.schemas import Proto, dtype_number
 
 # Ops that mean the same on floats as on integers, so that a result which became a float may flow through.
-CARRIES_FLOATS = frozenset(
-    "Identity Snapshot StopGradient Reshape Squeeze ExpandDims Transpose Tile Slice StridedSlice Split SplitV Pack"  # noqa: SIM905
-    " Unpack ConcatV2 Pad ReverseV2 Select SelectV2 Add AddV2 AddN Sub Mul Neg Abs Sign Square SquaredDifference"
-    " Maximum Minimum MatMul BiasAdd Relu Sum Prod Max Min Cumsum Shape Size Rank ArgMax ArgMin Equal NotEqual Less"
-    " LessEqual Greater GreaterEqual Reciprocal Inv RealDiv".split()
-)
+CARRIES_FLOATS = """
+    Identity Snapshot StopGradient Reshape Squeeze ExpandDims Transpose Tile Slice StridedSlice Split SplitV
+    Pack Unpack ConcatV2 Pad ReverseV2 Select SelectV2 Add AddV2 AddN Sub Mul Neg Abs Sign Square
+    SquaredDifference Maximum Minimum MatMul BiasAdd Relu Sum Prod Max Min Cumsum Shape Size Rank ArgMax
+    ArgMin Equal NotEqual Less LessEqual Greater GreaterEqual Reciprocal Inv RealDiv
+""".split()
 
 
 def compute_in(site: Site, attr: str, dtype: str, ops: dict[str, Proto]) -> None:

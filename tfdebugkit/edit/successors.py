@@ -6,7 +6,8 @@ from tfdebugkit.formats.op_defs import output_names
 from tfdebugkit.runtime.schemas import Proto
 
 _BATCHED = (
-    "Cholesky CholeskyGrad MatrixBandPart MatrixDeterminant MatrixDiag MatrixDiagPart MatrixInverse MatrixSetDiag"
+    "Cholesky CholeskyGrad MatrixBandPart MatrixDeterminant MatrixDiag MatrixDiagPart MatrixInverse"
+    " MatrixSetDiag"
     " MatrixSolve MatrixSolveLs MatrixTriangularSolve SelfAdjointEigV2 Svd FFT FFT2D FFT3D IFFT IFFT2D IFFT3D"
 )
 SUCCESSORS = {f"Batch{op}": op for op in _BATCHED.split()} | {

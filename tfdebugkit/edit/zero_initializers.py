@@ -1,4 +1,4 @@
-"""The two ops with which tf.contrib filled a variable with zeros. They write to it, so they are no functions."""
+"""The two ops with which tf.contrib zeroed a variable. They write to it, so they are no lowerings."""
 
 from tfdebugkit.edit.lower import Refusal
 from tfdebugkit.edit.nodes import add_node, drop_attrs, forget_op, set_attrs

@@ -81,7 +81,8 @@ def diagnose(model: Model, options: Options) -> Diagnosis:
         except (UsageError, TensorFlowUnavailable):
             raise
         except (ArithmeticError, AttributeError, LookupError, OSError, TypeError, ValueError) as error:
-            # A graph has no checksum, so a node can be malformed in any way. The other rules still have their say.
+            # A graph has no checksum, so a node can be malformed in any way. The other rules still have
+            # their say.
             case.skip(
                 rule.name,
                 f"the model is malformed in a way that it cannot judge ({type(error).__name__}: {error})",

@@ -171,7 +171,7 @@ def _apply(rule: str, repair: Repair, request: Request, applied: list[Applied]) 
 def _drop_outdated_meta(
     stage: Path, original: Model, before: Diagnosis, options: Options, applied: list[Applied]
 ) -> None:
-    """A checkpoint's own .meta asks for the old names. It stays only where the renames were made to suit it."""
+    """A checkpoint's own .meta asks for the old names. It stays if the renames were made to suit it."""
 
     def mismatches(diagnosis: Diagnosis) -> bool:
         return any(

@@ -122,7 +122,8 @@ class Verification:
         outputs = [tensor_of(name) for name in self.options.outputs] or [
             row.name for row in roles.outputs(graph, self._ops)
         ]
-        feeds, fetches, lacking = {}, [], set()
+        feeds: arrays.Arrays = {}
+        fetches, lacking = [], set()
         for output in outputs[:MOST_OUTPUTS]:
             needs = closure([node_of(output)], lambda name: () if name in made else top.sources.get(name, ()))
             unfed = {

@@ -62,7 +62,8 @@ def read_graph_file(path: Path, name: str) -> GraphFile:
     limit = MOST_TEXT_BYTES if text else MOST_BINARY_BYTES
     if path.stat().st_size > limit:
         raise UsageError(
-            f"{path} is past the limit of {round(limit / 2**20):,} MiB for a {'text' if text else 'binary'} graph"
+            f"{path} is past the limit of {round(limit / 2**20):,} MiB for a"
+            f" {'text' if text else 'binary'} graph"
         )
     if text:
         return _from_text(path, form)

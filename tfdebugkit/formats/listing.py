@@ -20,7 +20,7 @@ SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt", "saved_model.cpb")
 MODEL_SUFFIXES = (".pb", ".pbtxt", ".ckpt")
 NOT_GRAPHS = ("keras_metadata.pb", "fingerprint.pb", "projector_config.pbtxt", "saved_model_debug_info.pb")
 NEVER_MODELS = frozenset(
-    ".jpg .jpeg .png .gif .bmp .tif .wav .mp3 .mp4 .py .pyc .ipynb .md .json .csv .tsv .xml .yml .yaml .html"  # noqa: SIM905
+    ".jpg .jpeg .png .gif .bmp .tif .wav .mp3 .mp4 .py .pyc .ipynb .md .json .csv .tsv .xml .yml .yaml .html"
     " .js .css .log .pdf .c .cc .h .so .npy .npz .pkl .tfrecord .tfrecords .record".split()
 )
 

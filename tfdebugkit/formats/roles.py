@@ -138,7 +138,7 @@ def outputs(graph: Graph, ops: dict[str, Proto]) -> list[TensorRow]:
 
 
 def _inside_control_flow(top: Scope) -> set[str]:
-    """Nodes in a v1 loop or branch, which cannot be fetched. Their scope is that of the Switch they hang on."""
+    """Nodes in a v1 loop or branch, which cannot be fetched. They share the scope of its Switch."""
     scopes = {node.name.rpartition("/")[0] for node in top.with_op("Switch") if node.name.endswith("/Switch")}
     scopes = {
         scope for scope in scopes if f"{scope}/pred_id" in top.by_name or f"{scope}/LoopCond" in top.by_name

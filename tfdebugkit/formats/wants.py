@@ -78,9 +78,9 @@ def saved_variables(scope: Scope) -> list[set[str]]:
     for node in scope.with_op(*SAVE_OPS[:3]):
         inputs = data_inputs(node)
         file = scope.by_name.get(node_of(inputs[0])) if inputs else None
-        sharded = file is not None and file.op == "ShardedFilename" and file.input
+        shared = file.input[:1] if file is not None and file.op == "ShardedFilename" else []
         variables = (variable_behind(scope, each) for each in inputs[2:])
-        savers.setdefault(file.input[0] if sharded else node.name, set()).update(filter(None, variables))
+        savers.setdefault(shared[0] if shared else node.name, set()).update(filter(None, variables))
     return list(savers.values())
 
 

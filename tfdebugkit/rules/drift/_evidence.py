@@ -71,7 +71,7 @@ def optimizers(top: Scope) -> list[Optimizer]:
 
 
 def stranded(graph: Graph) -> list[tuple[Optimizer, list[str]]]:
-    """For each optimizer, the variables that feed its loss and are neither trained by it nor saved with its own."""
+    """The variables that feed an optimizer's loss and are neither trained by it nor saved with its own."""
     top, found = graph.top, []
     trainers = optimizers(top)
     savers = saved_variables(top) if trainers else []

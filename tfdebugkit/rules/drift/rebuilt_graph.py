@@ -1,7 +1,7 @@
 """Inputs were made twice under one name, so the model may have been built twice.
 
-TensorFlow does not refuse a name that is taken: it appends `_1`. Running a notebook cell again does this, and so
-do towers that share weights on purpose, which is why it is only a note.
+TensorFlow does not refuse a name that is taken: it appends `_1`. Running a notebook cell again does this,
+and so do towers that share weights on purpose, which is why it is only a note.
 """
 
 from collections.abc import Iterator

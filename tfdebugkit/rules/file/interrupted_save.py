@@ -1,8 +1,8 @@
 """A save was interrupted.
 
 TensorFlow writes parts into a `_temp` folder, or files that end in `.tempstate`, and gives them their final
-names last. If every part is complete, `fix` finishes the job. If one is missing, the variables in it were never
-written, and a checkpoint of the others would restore only some of the model.
+names last. If every part is complete, `fix` finishes the job. If one is missing, the variables in it were
+never written, and a checkpoint of the others would restore only some of the model.
 """
 
 from collections.abc import Iterator

@@ -13,7 +13,8 @@ from tfdebugkit.rules.problem import Problem
 
 def check(case: Case) -> Iterator[Problem]:
     evidence = [
-        "most of its tensors fail their checksums: it is not the data that the index describes, or it is corrupt"
+        "most of its tensors fail their checksums: it is not the data that the index describes, or"
+        " it is corrupt"
     ]
     evidence += _damage.details(case.model.damaged("mixed"))
     verbs = (

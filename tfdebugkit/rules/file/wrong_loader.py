@@ -1,8 +1,8 @@
 """A graph file is not in the form that its name suggests.
 
 A GraphDef, a MetaGraphDef (`.meta`) and a SavedModel can parse as one another, into nonsense, and text does
-not parse as binary. A frozen graph called `saved_model.pb` even loads, with no signature. The finding says what
-the file is and which call loads it. Text must be UTF-8 without a byte-order mark.
+not parse as binary. A frozen graph called `saved_model.pb` even loads, with no signature. The finding says
+what the file is and which call loads it. Text must be UTF-8 without a byte-order mark.
 """
 
 from collections.abc import Iterator
@@ -28,8 +28,8 @@ def check(case: Case) -> Iterator[Problem]:
     facts = {"path": str(file.path), "format": file.form}
     if file.encoding:
         headline = f"{file.path} is saved as {file.encoding}, which TensorFlow's text parser does not read"
-        repair = Repair("Save it as plain UTF-8", file.save)
-        yield Problem("error", headline, [], f"run: {case.fix_command()}", file.path, facts, repair)
+        resave = Repair("Save it as plain UTF-8", file.save)
+        yield Problem("error", headline, [], f"run: {case.fix_command()}", file.path, facts, resave)
     expected = form_by_name(name)
     says_binary, says_text = name.endswith(".pb"), name.endswith(".pbtxt")
     if file.form != expected and (expected != "GraphDef" or says_binary or says_text):

@@ -19,7 +19,7 @@ def types_of(definition: Proto) -> Callable[[Proto], Types]:
     def read(node: Proto) -> Types:
         found, given = [], node.attr
         for name, single, default in attrs:
-            value = given[name] if name in given else default
+            value = given.get(name, default)
             numbers = (value.type,) if single else value.list.type
             found.append((name, tuple([dtype_name(number) for number in numbers if number])))
         return tuple(found)

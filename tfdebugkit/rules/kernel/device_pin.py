@@ -1,8 +1,8 @@
 """Nodes are pinned to a device that a plain machine does not have.
 
-A graph remembers each `with tf.device(...)`. Without soft placement a session then fails with "Cannot assign a
-device". A pin to a GPU is a warning, since `check` does not look for one; a pin to a cluster's job or a second
-CPU is an error. `fix` removes those pins. The pins of savers to CPU:0 are healthy.
+A graph remembers each `with tf.device(...)`. Without soft placement a session then fails with "Cannot
+assign a device". A pin to a GPU is a warning, since `check` does not look for one; a pin to a cluster's job
+or a second CPU is an error. `fix` removes those pins. The pins of savers to CPU:0 are healthy.
 """
 
 import re

@@ -1,8 +1,8 @@
 """A node has no CPU kernel for its types.
 
-An op's definition allows more types than its kernels take: Reciprocal accepts int32 and nothing computes it.
-A session places the whole graph before it runs anything, so even `init` fails. Where only a GPU has the kernel,
-this is a warning.
+An op's definition allows more types than its kernels take: Reciprocal accepts int32 and nothing computes
+it. A session places the whole graph before it runs anything, so even `init` fails. Where only a GPU has the
+kernel, this is a warning.
 
 `fix` computes the node in a wider type and casts back where that keeps the result: float16 in float32, small
 integers in int32. An integer reciprocal, root or quotient only makes sense as a float. That changes the

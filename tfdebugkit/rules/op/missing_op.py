@@ -1,9 +1,9 @@
 """The graph uses an op that this TensorFlow lacks.
 
-TensorFlow names the first such op; `check` names them all, and where each lived. `fix` replaces those that are
-plain tensor arithmetic with a function of core ops, so that the copy needs nothing installed. Where inference
-does not need the op, it removes that branch or function and says so. `--op-library FILE` counts your own
-compiled ops as present. An op in a function that loading and inference never call is a warning.
+TensorFlow names the first such op; `check` names them all, and where each lived. `fix` replaces those that
+are plain tensor arithmetic with a function of core ops, so that the copy needs nothing installed. Where
+inference does not need the op, it removes that branch or function and says so. `--op-library FILE` counts
+your own compiled ops as present. An op in a function that loading and inference never call is a warning.
 """
 
 from collections import defaultdict

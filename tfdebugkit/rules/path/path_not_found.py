@@ -34,7 +34,7 @@ def check(case: Case) -> Iterator[Problem]:
             f"the folder {given} holds no checkpoint, graph or SavedModel",
             _contents(Path(given)),
         )
-        candidates = []
+        candidates: list[str] = []
     else:
         headline = f"there is no model at {given}"
         cause, candidates = _nearest(given)
@@ -94,7 +94,7 @@ def _most_alike(target: Path, names: list[str]) -> list[str]:
         wanted = target.relative_to(existing).parts[0]
         close = [name for name in folders if fuzz.ratio(name.lower(), wanted.lower()) > 60]
         names = [each.path for name in close[:20] for each in beside(existing / name) if each.files]
-    return sorted(reversed(names), key=lambda name: -fuzz.ratio(name, str(target)))[:MOST_CANDIDATES]
+    return sorted(names[::-1], key=lambda name: -fuzz.ratio(name, str(target)))[:MOST_CANDIDATES]
 
 
 _NO_FILE = answer(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from tfdebugkit.formats.wants import Want
 from tfdebugkit.formats.weights import VALUE_SUFFIX, Variable
+from tfdebugkit.report import Shape
 from tfdebugkit.rules.wording import literal
 
 # The spellings of TensorFlow 0.12 and 1.0, which it changed itself.
@@ -115,7 +116,7 @@ def _endings(name: str) -> list[str]:
 
 
 def _by_longest_ending(wants: dict[str, Want], stored: dict[str, Variable]) -> dict[str, str]:
-    holders = defaultdict(list)
+    holders: dict[tuple[str, Shape], list[str]] = defaultdict(list)
     for name, variable in stored.items() if wants else ():
         for ending in _endings(name):
             holders[ending, variable.shape].append(name)

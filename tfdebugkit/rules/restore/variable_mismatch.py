@@ -4,9 +4,9 @@ TensorFlow stops at the first missing key or wrong shape. `check` gives one tabl
 reshaped and retyped variable, and the reason. It holds a `.meta` or SavedModel against its own weights, any
 graph against `--checkpoint`, and a live tf.Module, Checkpoint or Keras model against `checkpoint=`.
 
-`fix` writes a checkpoint under the names that the graph wants. TensorFlow's own renames are safe. A mapping that
-is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Weights are never invented,
-cropped or cast.
+`fix` writes a checkpoint under the names that the graph wants. TensorFlow's own renames are safe. A mapping
+that is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Weights are never
+invented, cropped or cast.
 """
 
 from collections import Counter
@@ -59,7 +59,7 @@ def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
     if len(rows) > MOST_ROWS:
         table.append(f"and {len(rows) - MOST_ROWS:,} more, which --json lists")
     repair = _repair(case, comparison)
-    facts = {"path": path, "variable": failing[0], "variables": failing, "table": rows}
+    facts: dict[str, object] = {"path": path, "variable": failing[0], "variables": failing, "table": rows}
     if comparison.reshaped:
         facts["shapes"] = [comparison.reshaped[0][0].shape, comparison.reshaped[0][1].shape]
     if comparison.mapping.stored_as:

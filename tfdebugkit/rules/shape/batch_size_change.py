@@ -1,8 +1,8 @@
 """With the given input shapes, a reshape changes the batch size.
 
-`reshape(x, [-1, n])` takes any input whose size divides by n. After the images grow, each one becomes several
-rows, with no error. A reshape that is undone later is not reported, and one that only folds axes into the batch
-or splits the last one, as sequence and detection models do, is a note.
+`reshape(x, [-1, n])` takes any input whose size divides by n. After the images grow, each one becomes
+several rows, with no error. A reshape that is undone later is not reported, and one that only folds axes
+into the batch or splits the last one, as sequence and detection models do, is a note.
 """
 
 from collections.abc import Iterator
@@ -61,7 +61,8 @@ def _problem(case: Case, steps: list[FlowStep], step: FlowStep) -> Problem:
             f"each example has {product(before[1:])} values, and a row takes {product(after[1:])}",
             *trail(steps, step),
         ],
-        "feed the size that the model was built for; write tf.reshape(x, [tf.shape(x)[0], -1]) to keep the batch",
+        "feed the size that the model was built for; write tf.reshape(x, [tf.shape(x)[0], -1]) to"
+        " keep the batch",
         case.graph_path,
         {"op": "Reshape", "nodes": [step.node], "shapes": [before, after]},
     )

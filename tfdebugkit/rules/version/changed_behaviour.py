@@ -1,8 +1,8 @@
 """An op gives another answer than it gave in the TensorFlow that wrote the model.
 
-The model loads and runs, and its results differ. A `.meta` or SavedModel says which version wrote it. Freezing
-drops that, so for a frozen graph the doubt is a note until `--written-by VERSION` settles it. `fix` brings the
-old answer back. docs/legacy-models.md lists the changes that are known.
+The model loads and runs, and its results differ. A `.meta` or SavedModel says which version wrote it.
+Freezing drops that, so for a frozen graph the doubt is a note until `--written-by VERSION` settles it.
+`fix` brings the old answer back. docs/legacy-models.md lists the changes that are known.
 """
 
 from collections.abc import Iterator

@@ -5,6 +5,7 @@ need a reference, and TensorFlow says "was passed float ... incompatible with ex
 RefSwitch into Switch and AssignSub into Sub: the results stay, and the averages, now constants, do not move.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from tfdebugkit.edit.nodes import drop_attrs
@@ -21,11 +22,11 @@ UPDATES = {"AssignSub": "Sub", "AssignAdd": "Add", "Assign": "Identity"}
 def check(case: Case) -> Iterator[Problem]:
     for graph in case.model.graphs:
         top = graph.top
-        takers: dict[str, list[str]] = {}
+        takers: dict[str, list[str]] = defaultdict(list)
         for node in top.with_op(*CARRIERS, *UPDATES):
-            takers.setdefault(node_of(node.input[0]) if node.input else "", []).append(node.name)
+            takers[node_of(node.input[0]) if node.input else ""].append(node.name)
         constants = {name for name in takers if name and top.by_name[name].op == "Const"}
-        reached = closure(constants, lambda name, takers=takers: takers.get(name, ())) - constants
+        reached = closure(constants, takers.__getitem__) - constants
         sites = [Site(top, top.by_name[name]) for name in sorted(reached)]
         if not sites:
             continue

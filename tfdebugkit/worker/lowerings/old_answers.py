@@ -16,7 +16,7 @@ def resize_nearest_rounding_down(images: tf.Tensor, size: tf.Tensor) -> tf.Tenso
 def beam_search_with_raw_scores(
     inputs: tf.Tensor, lengths: tf.Tensor, beam_width: int, top_paths: int, merge_repeated: bool
 ) -> list[tf.Tensor]:
-    """CTCBeamSearchDecoder up to 1.10, which took each step's maximum off its logits and not their log-sum."""
+    """CTCBeamSearchDecoder up to 1.10, which took each step's maximum off its logits, not their log-sum."""
     *decoded, log_probability = tf.raw_ops.CTCBeamSearchDecoder(
         inputs=inputs,
         sequence_length=lengths,
