@@ -104,7 +104,7 @@ def _of_data(steps: Sequence[FlowStep]) -> list[FlowStep]:
 
 
 def _changes(steps: Sequence[FlowStep]) -> list[FlowStep]:
-    """The first reshape that takes the batch and gives another number of rows. Other ops do that on purpose."""
+    """The first reshape that gives the batch another number of rows. Other ops do that on purpose."""
     batches = {_rows(step) for step in steps if not step.sources} - {None}
     reshapes = (step for step in _of_data(steps) if step.op == "Reshape" and _rows_in(step) in batches)
     return [step for step in reshapes if _rows(step) not in (None, _rows_in(step))][:1]

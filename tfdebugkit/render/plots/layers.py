@@ -13,7 +13,7 @@ LANE = 0.12
 
 @dataclass
 class Layout:
-    """`x` is in widths of a box from the middle. Boxes that no arrow touches are in rows from `loose_from`."""
+    """`x` is in widths of a box from the middle. Boxes with no arrow start at the row `loose_from`."""
 
     row: dict[int, int]
     x: dict[Stop, float]

@@ -1,0 +1,145 @@
+"""05_your_model under papermill, and the recipes of docs/batch.md."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.workbench.reading import Parsed
+from tfdebugkit import UsageError
+from tfdebugkit.notebook import Workbench
+from tfdebugkit.notebook.lab import place_notebooks
+from tfdebugkit.notebook.workbench.bench import CheckFailed
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOK = ROOT / "notebooks/05_your_model.ipynb"
+ERROR = "NotFoundError: Op type not registered 'GatherTree' in binary running on <img src=x> $a$ \x1b[31m"
+TOOLS_ON_PATH = os.environ | {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, env=TOOLS_ON_PATH)
+
+
+def papermill(**parameters):
+    options = [word for pair in parameters.items() for word in ("-r", *pair)]
+    return run(sys.executable, "-m", "papermill", NOTEBOOK, "out.ipynb", *options)
+
+
+def read(path):
+    return json.loads(Path(path).read_text("utf-8"))
+
+
+def outputs(path, kind):
+    found = (output.get("data", {}) for cell in read(path)["cells"] for output in cell.get("outputs", ()))
+    return ["".join(data[kind]) for data in found if kind in data]
+
+
+def recipe(heading):
+    section = (ROOT / "docs/batch.md").read_text("utf-8").partition(f"## {heading}\n")[2]
+    place_notebooks("notebooks")
+    return re.search(r"```\w+\n(.*?)```", section, re.S)[1]
+
+
+def test_a_full_report_with_no_widget():
+    done = papermill(
+        model="dates/frozen.pb",
+        inputs="input_ids=2,8",
+        error_text=ERROR,
+        repair_to="0123",
+        report_path="reports/报告.json",
+        fail_on="error",
+    )
+    assert done.returncode == 0, done.stderr
+    sections = [
+        "The error",
+        "What the check found",
+        "The repair",
+        "The graph",
+        "The shapes",
+        "What is inside",
+    ]
+    assert outputs("out.ipynb", "text/markdown") == [f"## {title}" for title in sections]
+    assert len(outputs("out.ipynb", "image/png")) == 2
+    assert "jupyter.widget-view" not in Path("out.ipynb").read_text("utf-8")
+    page = Parsed("".join(outputs("out.ipynb", "text/html")))
+    assert "<img src=x> $a$" in page.text
+    assert "img" not in page.tags
+    report = read("reports/报告.json")
+    assert [finding["rule"] for finding in report["findings"]] == ["missing-op"]
+    assert report["explanation"]["findings"][0]["facts"]["op"] == "GatherTree"
+    assert Path(report["repair"]["model"]).samefile("0123/frozen.pb")
+
+
+def test_a_misspelled_parameter_fails_the_run():
+    done = papermill(model="dates", failon="error")
+    assert done.returncode == 1
+    assert "there is no parameter 'failon'. Did you mean fail_on?" in done.stderr
+    assert outputs("out.ipynb", "text/markdown") == []
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({"fail_on": "errors"}, "never, warning or error"),
+        ({"model": 123}, "-r model"),
+        ({"checkpoint": "stripes"}, "no model"),
+        ({"model": "dates", "inputs": "6,8"}, "must look like"),
+        ({"model": "dates", "inputs": "x=six"}, "no shape"),
+        ({"model": "dates", "repair_to": "stripes"}, "exists"),
+        ({"model": ".", "repair_to": "new"}, "needs one model"),
+        ({"report_path": "stripes"}, "is a folder"),
+        ({"report_path": "dates/frozen.pb"}, "only a .json file"),
+        ({"report_path": "dates/frozen.pb/a.json"}, "can be written"),
+    ],
+)
+def test_a_bad_parameter_fails_before_any_work(parameters, words):
+    with pytest.raises(UsageError, match=words):
+        Workbench(**parameters)
+    assert sorted(os.listdir()) == ["dates", "stripes"]
+
+
+@pytest.mark.parametrize("fail_on", ["never", "warning", "error"])
+@pytest.mark.parametrize(
+    ("model", "stopped_by"),
+    [("stripes/model.ckpt-100", []), ("copy", ["warning"]), ("dates", ["warning", "error"])],
+)
+def test_fail_on(here, model, stopped_by, fail_on):
+    shutil.copytree("stripes", "copy", ignore=shutil.ignore_patterns("*-[234]00.*"))
+    Path("copy/checkpoint").write_text(f'model_checkpoint_path: "{here.as_posix()}/stripes/model.ckpt-100"\n')
+    bench = Workbench(model=model, fail_on=fail_on, report_path="report.json")
+    if fail_on in stopped_by:
+        with pytest.raises(CheckFailed):
+            bench.finish()
+    else:
+        bench.finish()
+    assert len(read("report.json")["models"]) == 1
+
+
+def test_an_error_text_alone_is_judged_without_the_samples():
+    bench = Workbench(error_text=ERROR, fail_on="error")
+    bench.show()
+    with pytest.raises(CheckFailed, match="missing-op"):
+        bench.finish()
+    assert sorted(os.listdir()) == ["dates", "stripes"]
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="the recipe is a shell script")
+def test_the_ci_gate():
+    gate = recipe("A CI gate")
+    shutil.copytree("stripes", "models", ignore=shutil.ignore_patterns("*-[34]00.*", "checkpoint"))
+    passed = run("sh", "-ec", gate)
+    assert passed.returncode == 0, passed.stderr
+    shutil.copytree("dates", "models/dates")
+    failed = run("sh", "-ec", gate)
+    assert failed.returncode == 1
+    assert "missing-op" in failed.stderr
+    assert sorted(model["health"] for model in read("report.json")["models"]) == ["error", "ok", "ok"]
+    assert "Totals by cause" in "".join(outputs("report.ipynb", "text/html"))

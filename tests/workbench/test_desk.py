@@ -1,0 +1,110 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import tfdebugkit
+from tests.workbench.reading import buttons, field, pictures, text_of
+from tfdebugkit.notebook.workbench.desk import Desk
+from tfdebugkit.notebook.workbench.subject import Subject
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def desk_at(path, tab="Findings"):
+    desk = Desk(Subject(os.path.normpath(path)), None)
+    desk.tabs.selected_index = desk.tabs.titles.index(tab)
+    return desk
+
+
+def test_a_repair_shows_its_plan_its_progress_and_how_to_load_the_copy():
+    desk = desk_at("dates/frozen.pb")
+    buttons(desk)["Repair a copy…"].click()
+    assert "Replace GatherTree with core ops" in text_of(desk)
+    assert sorted(os.listdir()) == ["dates", "stripes"]
+    field(desk, "Write the copy to").value = "stripes"
+    buttons(desk)["Repair"].click()
+    assert "exists" in text_of(desk)
+    seen = []
+    desk.repair.view.observe(lambda change: seen.append(change["new"]), "value")
+    field(desk, "Write the copy to").value = "修好 了"
+    buttons(desk)["Repair"].click()
+    assert sum("<progress" in html for html in seen) > 1
+    assert "Verified: TensorFlow loads" in text_of(desk)
+    assert "Load it with" in text_of(desk)
+    assert tfdebugkit.check("修好 了/frozen.pb").ok
+    buttons(desk)["Open the copy in the workbench"].click()
+    assert "No problem was found" in text_of(desk)
+
+
+def test_a_healthy_model_offers_no_repair():
+    desk = desk_at("stripes/model.ckpt-100", "Repair")
+    assert "Nothing to repair" in text_of(desk)
+    assert "Repair" not in buttons(desk)
+
+
+def test_the_variables_can_be_searched():
+    desk = desk_at("stripes/model.ckpt-100", "Variables")
+    field(desk, "Search").value = "DENSE"
+    assert "dense/bias" in text_of(desk)
+    assert "conv/bias" not in text_of(desk)
+
+
+def test_the_failing_node_is_marked_in_the_graph():
+    desk = desk_at("dates/frozen.pb", "Graph")
+    assert desk.subject.failing_nodes == ["decoder/GatherTree"]
+    assert pictures(desk) == [desk.subject.graph_picture()]
+
+
+def test_shapes_are_followed_and_a_wrong_one_gets_a_message():
+    desk = desk_at("stripes/model.ckpt-100", "Shapes")
+    images = desk.panels["Shapes"].fields["images"]
+    images.value = "6 x 16 x 16 x 1"
+    buttons(desk)["Follow the shapes"].click()
+    assert len(pictures(desk)) == 1
+    assert "24" in text_of(desk.panels["Shapes"])
+    images.value = "six"
+    buttons(desk)["Follow the shapes"].click()
+    assert "'six' is no shape" in text_of(desk)
+    assert pictures(desk) == []
+
+
+def test_a_checkpoint_is_compared_with_the_one_before():
+    desk = desk_at("stripes/model.ckpt-200", "Compare")
+    buttons(desk)["Compare"].click()
+    assert f"A {Path('stripes/model.ckpt-100')}" in text_of(desk)
+    assert "4 variables: 4 changed" in text_of(desk)
+
+
+def test_other_weights_can_be_tried():
+    desk = desk_at("stripes/model.ckpt-100")
+    field(desk, "Try other weights").value = "stripes/model.ckpt-400"
+    assert "truncated-file" in text_of(desk.tabs)
+
+
+def test_a_saved_report_replaces_no_other():
+    desk = desk_at("dates/frozen.pb")
+    for _ in range(2):
+        buttons(desk)["Save this report"].click()
+    assert ["GatherTree" in page.read_text("utf-8") for page in Path().glob("*.html")] == [True, True]
+
+
+def test_a_pasted_error_is_explained():
+    desk = Desk(
+        Subject("dates/frozen.pb"), Path(), "Op type not registered 'GatherTree' in binary running on x"
+    )
+    assert "tf.contrib.seq2seq" in text_of(desk)
+    field(desk, "Paste").value = "the cat is on the keyboard"
+    buttons(desk)["Explain"].click()
+    assert "not recognised" in text_of(desk)
+
+
+@pytest.mark.parametrize("path", ["stripes/model.ckpt-400", "stripes/model.ckpt-7", "empty.pb"])
+def test_every_tab_copes_with_a_broken_model(path):
+    Path("empty.pb").touch()
+    desk = desk_at(path)
+    assert "✖ error" in text_of(desk.tabs)
+    for title in desk.tabs.titles:
+        desk.turn_to(title)
+        assert "cannot do that" not in text_of(desk.tabs)
+        assert "Working" not in text_of(desk.tabs)

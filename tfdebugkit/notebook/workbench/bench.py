@@ -1,0 +1,153 @@
+"""What the notebook's cells call."""
+
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import HTML, Image, Markdown, display
+
+from tfdebugkit import api
+from tfdebugkit.formats import progress
+from tfdebugkit.formats.locate import locate_one
+from tfdebugkit.notebook.controls import hint, message
+from tfdebugkit.notebook.workbench import samples
+from tfdebugkit.notebook.workbench.desk import Desk
+from tfdebugkit.notebook.workbench.parameters import FAILING, BadParameter, read_parameters
+from tfdebugkit.notebook.workbench.subject import Subject
+from tfdebugkit.render.html import fragment, visible
+from tfdebugkit.report import Explanation, FixReport, Result, UsageError
+from tfdebugkit.rules.wording import count, some
+
+
+class CheckFailed(Exception):
+    def _render_traceback_(self) -> list[str]:
+        return [f"The check failed: {self}"]
+
+
+class Workbench:
+    """Takes the parameters of 05_your_model by name, and raises UsageError if one is wrong."""
+
+    def __init__(self, **parameters: object) -> None:
+        shell = get_ipython()
+        self._given = given = read_parameters(parameters, shell.user_ns.get("In", ()) if shell else ())
+        self._attended = _is_attended(shell)
+        opens_on_samples = not given.model and (self._attended or not given.error_text)
+        self._samples = samples.place_samples() if opens_on_samples else None
+        path = str(self._samples / samples.FIRST) if self._samples else given.model
+        self._subject = Subject(path, given.checkpoint or None, given.shapes)
+        if given.repair_to and not self._attended:
+            self._refuse_impossible_repair()
+
+    def show(self) -> None:
+        """Controls in JupyterLab. Under papermill, a report with no widget in it."""
+        if self._attended:
+            display(Desk(self._subject, self._samples, self._given.error_text, self._given.repair_to))
+            return
+        # A progress bar is a widget too.
+        enabled, progress.enabled = progress.enabled, False
+        try:
+            self._write_up()
+        finally:
+            progress.enabled = enabled
+
+    def finish(self) -> None:
+        """Write the JSON report to `report_path`, then raise if `fail_on` says so."""
+        given = self._given
+        if given.report_path:
+            path = Path(given.report_path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(self._as_json(), indent=1) + "\n", encoding="utf-8")
+            _show(hint(f"The JSON report is in {path}"))
+        if severities := FAILING[given.fail_on]:
+            judged = self._repair or self._main_result
+            if rules := [finding.rule for finding in judged.findings if finding.severity in severities]:
+                causes = some(dict.fromkeys(rules))
+                raise CheckFailed(
+                    f"{count(len(rules), 'finding')} ({causes}), and fail_on is {given.fail_on}"
+                )
+            _show(
+                fragment("parts", "message", "ok", f"Nothing that fail_on={given.fail_on} stops at", "passed")
+            )
+
+    @cached_property
+    def _explanation(self) -> Explanation | None:
+        return api.explain(self._given.error_text) if self._given.error_text else None
+
+    @cached_property
+    def _repair(self) -> FixReport | None:
+        """A person presses the button instead."""
+        return (
+            self._subject.fix(self._given.repair_to) if self._given.repair_to and not self._attended else None
+        )
+
+    @property
+    def _main_result(self) -> Result:
+        return self._explanation if self._explanation and not self._given.model else self._subject.report
+
+    def _as_json(self) -> dict[str, Any]:
+        parts = {"explanation": self._explanation, "repair": self._repair}
+        return self._main_result.to_dict() | {
+            key: part.to_dict() if part else None for key, part in parts.items()
+        }
+
+    def _refuse_impossible_repair(self) -> None:
+        if os.path.lexists(self._given.repair_to):
+            raise BadParameter(f"repair_to {self._given.repair_to!r} exists. Name a new folder.")
+        try:
+            locate_one(self._given.model)
+        except UsageError as error:
+            raise BadParameter(f"repair_to needs one model, but {visible(str(error))}") from None
+
+    def _write_up(self) -> None:
+        subject = self._subject
+        if self._samples:
+            _show(
+                message(
+                    "note", "This is the report on a sample. Run the notebook to choose a model of your own."
+                )
+            )
+        if self._explanation:
+            _section(
+                "The error", HTML(fragment("widgets", "pasted", self._given.error_text)), self._explanation
+            )
+        if not subject.path:
+            return
+        _section("What the check found", subject.report)
+        if self._repair:
+            _section("The repair", self._repair)
+        if subject.graph:
+            _section("The graph", Image(subject.graph_picture(), alt="The graph, grouped by scope"))
+            if subject.inputs:
+                _section("The shapes", self._flow())
+        if subject.model and (subject.graph or subject.model.weights):
+            _section("What is inside", _contents(subject))
+
+    def _flow(self) -> object:
+        try:
+            return Image(self._subject.flow_picture(), alt="The shapes, step by step")
+        except UsageError as error:
+            return HTML(message("error", str(error)))
+
+
+def _contents(subject: Subject) -> object:
+    """Its findings have been shown already."""
+    contents = api.inspect(subject.path)
+    contents.findings, contents.skipped = [], []
+    return contents
+
+
+def _is_attended(shell: Any) -> bool:
+    """JupyterLab lets a cell ask for input. papermill, nbval and nbconvert do not."""
+    kernel = getattr(shell, "kernel", None)
+    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+
+
+def _show(html: str) -> None:
+    display(HTML(html))
+
+
+def _section(title: str, *parts: object) -> None:
+    display(Markdown(f"## {title}"), *parts)

@@ -1,0 +1,101 @@
+"""The controls: a list of models with tabs about the chosen one, and a box for an error text."""
+
+import os
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from tfdebugkit import api
+from tfdebugkit.formats.locate import locate
+from tfdebugkit.notebook.controls import button, errors_shown_in, hint, show_if
+from tfdebugkit.notebook.model_list import ModelList
+from tfdebugkit.notebook.workbench.panels import (
+    ComparePanel,
+    FindingsPanel,
+    GraphPanel,
+    Panel,
+    ShapesPanel,
+    VariablesPanel,
+)
+from tfdebugkit.notebook.workbench.repair import RepairPanel
+from tfdebugkit.notebook.workbench.subject import Subject
+from tfdebugkit.render.html import fragment, to_html
+
+KINDS = ("checkpoint", "SavedModel", "graph", "other")
+SAMPLES = "These are samples. For your own models, paste a folder's path below and press Enter."
+
+
+class ErrorBox(widgets.VBox):
+    def __init__(self, text: str) -> None:
+        self.text = widgets.Textarea(text, rows=8, layout={"width": "auto"})
+        self.text.placeholder = "Paste the error here. The whole traceback or log is best."
+        self.answer = widgets.HTML()
+        go = button("Explain", self.explain, "search", "primary")
+        super().__init__([self.text, widgets.HBox([go]), self.answer])
+        if text:
+            self.explain()
+
+    def explain(self) -> None:
+        self.answer.value = hint("Reading…" if self.text.value.strip() else "Paste an error first.")
+        if self.text.value.strip():
+            with errors_shown_in(self.answer):
+                self.answer.value = to_html(api.explain(self.text.value))
+
+
+class Desk(widgets.Tab):
+    def __init__(
+        self, first: Subject, samples: Path | None, error_text: str = "", repair_to: str = ""
+    ) -> None:
+        self.subject: Subject | None = None
+        folder = first.path if os.path.isdir(first.path) else locate(first.path).models[0].folder
+        folder = folder if os.path.isdir(folder) else os.curdir
+        self.models = ModelList(
+            str(samples or folder), KINDS, "model", lambda path: self.choose(Subject(path))
+        )
+        self.repair = RepairPanel(repair_to, self.open)
+        self.panels: dict[str, Panel] = {
+            "Findings": FindingsPanel(self.choose, lambda: self.turn_to("Repair")),
+            "Repair": self.repair,
+            "Variables": VariablesPanel(),
+            "Graph": GraphPanel(),
+            "Shapes": ShapesPanel(),
+            "Compare": ComparePanel(lambda: self.models.found.entries),
+        }
+        self.heading = widgets.HTML()
+        self.tabs = widgets.Tab(list(self.panels.values()), titles=list(self.panels))
+        self.tabs.observe(lambda _: self._fill(), "selected_index")
+        show_if(self.tabs, False)
+        self.error_box = ErrorBox(error_text)
+        advice = widgets.HTML(hint(SAMPLES))
+        show_if(advice, samples)
+        self.models.address.observe(lambda _: show_if(advice, False), "value")
+        page = widgets.VBox([advice, self.models, self.heading, self.tabs])
+        super().__init__([page, self.error_box], titles=["Check a model", "Explain an error"])
+        self.selected_index = 1 if error_text and samples else 0
+        if first.model:
+            exact = first.model.location.path if not first.checkpoint else first.path
+            self.choose(first if exact == first.path else Subject(exact, None, first.inputs))
+
+    def __repr__(self) -> str:
+        return "The workbench. Run this notebook to use it."
+
+    def choose(self, subject: Subject) -> None:
+        self.subject = subject
+        self.models.mark(subject.path)
+        self.heading.value = fragment("parts", "heading", subject.path)
+        show_if(self.tabs, True)
+        self.turn_to("Findings")
+        if "report" in vars(subject) and not (subject.checkpoint or subject.inputs):
+            self.models.mark(subject.path, subject.report.findings)
+
+    def open(self, path: str) -> None:
+        self.models.open(locate(path).models[0].folder)
+        self.choose(Subject(path))
+
+    def turn_to(self, title: str) -> None:
+        self.tabs.selected_index = list(self.panels).index(title)
+        self._fill()
+
+    def _fill(self) -> None:
+        if self.subject:
+            self.tabs.children[self.tabs.selected_index].turn_to(self.subject)
