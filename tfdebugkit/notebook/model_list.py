@@ -49,10 +49,10 @@ class ModelList(widgets.VBox):
         self.titles = widgets.HBox([invitation, widgets.HTML(fragment("widgets", "titles"), layout=WIDE)])
         self.pager = widgets.HBox([self.search, self.previous, self.next, self.position])
         up = button("Up", self._go_up, "arrow-up")
-        refresh = button("Refresh", lambda: self.open(self.folder), "refresh")
+        refresh = button("Refresh", lambda: self.browse(self.folder), "refresh")
         top = widgets.HBox([self.address, up, self.subfolders, refresh])
         super().__init__([top, self.notice, self.titles, *self.rows, self.pager, self.check_rest])
-        self.open(folder)
+        self.browse(folder)
         self.address.observe(self._typed, "value")
         self.subfolders.observe(self._descend, "value")
         self.search.observe(lambda _: self._turn(-self.start), "value")
@@ -65,7 +65,7 @@ class ModelList(widgets.VBox):
     def page(self) -> list[Entry]:
         return self.matching[self.start : self.start + PAGE]
 
-    def open(self, folder: str | Path) -> None:
+    def browse(self, folder: str | Path) -> None:
         self.found, self.start = Catalogue(), 0
         self.notice.value = hint("Looking…")
         with errors_shown_in(self.notice):
@@ -126,11 +126,11 @@ class ModelList(widgets.VBox):
             self.on_pick(self.page[at].location.path)
 
     def _go_up(self) -> None:
-        self.open(self.folder.resolve().parent if self.folder.name in ("", "..") else self.folder.parent)
+        self.browse(self.folder.resolve().parent if self.folder.name in ("", "..") else self.folder.parent)
 
     def _descend(self, change: dict[str, Path | None]) -> None:
         if change["new"]:
-            self.open(change["new"])
+            self.browse(change["new"])
 
     def _typed(self, change: dict[str, str]) -> None:
         if change["new"] == visible(str(self.folder)):
@@ -139,8 +139,8 @@ class ModelList(widgets.VBox):
         path = change["new"].strip().strip('"') or os.curdir
         with errors_shown_in(self.notice):
             if os.path.isdir(local(path)):
-                self.open(path)
+                self.browse(path)
                 return
             model = locate(path).models[0]
-            self.open(path if model.kind == "absent" else model.folder)
+            self.browse(path if model.kind == "absent" else model.folder)
             self.on_pick(model.path)

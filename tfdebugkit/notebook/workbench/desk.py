@@ -52,7 +52,7 @@ class Desk(widgets.Tab):
         self.models = ModelList(
             str(samples or folder), KINDS, "model", lambda path: self.choose(Subject(path))
         )
-        self.repair = RepairPanel(repair_to, self.open)
+        self.repair = RepairPanel(repair_to, self.open_copy)
         self.panels: dict[str, Panel] = {
             "Findings": FindingsPanel(self.choose, lambda: self.turn_to("Repair")),
             "Repair": self.repair,
@@ -88,8 +88,8 @@ class Desk(widgets.Tab):
         if "report" in vars(subject) and not (subject.checkpoint or subject.inputs):
             self.models.mark(subject.path, subject.report.findings)
 
-    def open(self, path: str) -> None:
-        self.models.open(locate(path).models[0].folder)
+    def open_copy(self, path: str) -> None:
+        self.models.browse(locate(path).models[0].folder)
         self.choose(Subject(path))
 
     def turn_to(self, title: str) -> None:
