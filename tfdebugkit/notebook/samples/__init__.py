@@ -1,0 +1,1 @@
+"""The small models of the lessons. Importing one imports TensorFlow."""

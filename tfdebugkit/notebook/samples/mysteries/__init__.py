@@ -1,0 +1,1 @@
+"""One module per lesson, whose `build(seed)` really breaks a model and returns the Mystery."""
