@@ -9,10 +9,15 @@ from tfdebugkit.report import UsageError
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gbk"])
 def test_a_log_reads_the_same_in_any_usual_encoding(encoding, recorded, tmp_path):
-    text = recorded("step_left_out").replace("run/", "机器学习/模型/")
+    text = recorded("step_left_out").replace("run/", "模型/")
     file = tmp_path / "训练 log.txt"
     file.write_bytes(text.encode(encoding))
     assert read_log(file) == text
+
+
+def test_odd_but_valid_utf8_is_not_taken_for_another_encoding(recorded):
+    text = recorded("step_left_out").replace("run/", "modèles/Reë Nôré-Daçnébî/")
+    assert read_log(text.encode()) == text
 
 
 def test_stray_bytes_do_not_hide_the_error(recorded):

@@ -105,6 +105,7 @@ def test_a_missing_op_is_told_apart_by_its_history(op, words, recorded):
     (finding,) = explain(recorded("unknown_op").replace("Addons>GatherTree", op)).findings
     assert finding.facts["op"] == op
     assert words in finding.headline
+    assert finding.help.startswith("tfdebugkit fix") == (op == "GatherTree")
 
 
 @pytest.mark.parametrize(
@@ -117,6 +118,7 @@ def test_a_path_is_given_as_the_text_spells_it(path, recorded):
 
 def test_counts_are_factored_into_the_size_that_changed():
     assert "255 channels or outputs, not 75" in row_size_clues(32 * 13 * 13 * 255, 13 * 13 * 75)[0]
+    assert "1200 = 6 x 5 x 5 x 8" in row_size_clues(1200, 4 * 4 * 8)[0]
     assert "short last batch" in exact_size_clues(19 * 784, 32 * 784)[0]
     assert "40 x 40 x 3" in exact_size_clues(40 * 40 * 3, 61 * 61 * 3)[0]
 

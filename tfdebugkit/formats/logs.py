@@ -9,7 +9,7 @@ from tfdebugkit.report import UsageError
 
 LIMIT = 64 * 2**20
 # What consoles and editors write. Left to choose among all codecs, short texts are often misjudged.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp932", "cp949", "cp1252", "latin_1"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252", "latin_1"]
 CONSOLE_WIDTHS = (80, 120)
 
 _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|[←␛\ufffd])\[[\d;?]{0,20}[A-Za-z]|\[\d[\d;]{0,12}m(?!\])")
@@ -40,7 +40,9 @@ def read_log(source: Path | bytes) -> str:
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
     require_within_limit(len(source))
-    match = from_bytes(source, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    matches = from_bytes(source, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # Bytes that are valid UTF-8 are UTF-8, however odd a traceback looks as language.
+    match = min(matches, key=lambda each: each.encoding != "utf_8" or "\0" in str(each), default=None)
     text = str(match)
     if match is None or text.count("\0") * 50 > len(text):
         raise UsageError(f"{name} is not text: explain reads error messages, and check reads models")

@@ -10,6 +10,8 @@ import re
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Seen, Symptom, causes, shapes_in
 
+LESSON = "02_graph_drift"
+
 
 def _explain(seen: Seen) -> Problem | None:
     name = seen["node"]

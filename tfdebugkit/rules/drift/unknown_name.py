@@ -10,6 +10,8 @@ import re
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes, command_for
 
+LESSON = "02_graph_drift"
+
 
 def _explain(seen: Seen) -> Problem:
     name = re.sub(r":\d+$", "", seen["node"])

@@ -2,10 +2,12 @@
 
 import re
 
+from tfdebugkit.edit.op_forms import FORMS
 from tfdebugkit.rules.op._origins import core_since, former_home, is_core_op, origin
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Seen, causes
 
+_REPLACE = "tfdebugkit fix MODEL -o OUT writes a copy in which core ops do its work"
 _LIST_ALL = "tfdebugkit check MODEL lists every missing op, and those that fix can replace"
 
 
@@ -19,13 +21,15 @@ def unregistered(seen: Seen) -> Problem | None:
     red_herring = "the error's advice about tf.contrib does not apply: this op never lived there"
     aside = red_herring if "tf.contrib" in seen.after and not from_contrib else ""
     if known:
+        replaceable = any(op in form.ops for form in FORMS)
+        advice = f"{_REPLACE}. Otherwise, {known.advice}" if replaceable else f"{known.advice}; {_LIST_ALL}"
         return seen.problem(
             f"{op} came from {known.source}, and the program that loads the model lacks it",
             "a model names its ops and does not carry their code, "
             "which a Python import or a library registers",
             "C++, Java and Serving import nothing: load or link the op's library there" if native else "",
             aside,
-            help=f"{known.advice}; {_LIST_ALL}",
+            help=advice,
             source=known.source,
         )
     if core_since(op) == "0.12" and not home and "not registered" in seen.sentence:

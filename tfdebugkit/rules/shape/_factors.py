@@ -54,7 +54,7 @@ def row_size_clues(have: int, row: int) -> list[str]:
         return []
     other_side, other_depth = [], []
     for side, depth in _squares(row):
-        for rank, batch in enumerate(BATCHES):
+        for rank, batch in enumerate([*BATCHES, *range(3, 64)]):
             if have % batch:
                 continue
             each, sums = have // batch, f"{row} = {side} x {side} x {depth}, and {have} = {batch} x "
@@ -63,9 +63,9 @@ def row_size_clues(have: int, row: int) -> list[str]:
                 clue = (
                     f"{sums}{other} x {other} x {depth}: the input size or the pooling gives sides of {other}"
                 )
-                distance = max(side / other, other / side) + rank / 20 + side / 1000
+                distance = max(side / other, other / side) + min(rank, len(BATCHES)) / 20 + side / 1000
                 other_side.append((_oddness(side, depth), distance, clue))
-            elif each % (side * side) == 0:
+            elif batch in BATCHES and each % (side * side) == 0:
                 channels = each // (side * side)
                 clue = f"{sums}{side} x {side} x {channels}: {channels} channels or outputs, not {depth}"
                 other_depth.append((_oddness(side, depth), rank / 20 - side, clue))
@@ -77,7 +77,7 @@ def _oddness(side: int, depth: int) -> int:
     """0 for a usual image, 1 for a usual feature map, 2 for anything else."""
     if depth in (1, 3) and side in IMAGE_SIDES:
         return 0
-    return 1 if depth in (16, 32, 64, 128, 256, 512, 1024, 2048) else 2
+    return 1 if depth in (8, 16, 32, 64, 128, 256, 512, 1024, 2048) else 2
 
 
 def _squares(count: int) -> Iterator[tuple[int, int]]:

@@ -13,6 +13,8 @@ from tfdebugkit.rules.shape._reasons import inputs_of, operands, shape_problem
 from tfdebugkit.rules.symptom import Seen, Symptom
 from tfdebugkit.rules.wording import shape_text
 
+LESSON = "02_graph_drift"
+
 _HELP = (
     "print the tensor's shape just before the reshape, and compute the target from it, with -1 for the batch"
 )
