@@ -12,7 +12,8 @@ from tfdebugkit.formats.locate import locate
 from tfdebugkit.formats.paths import local
 from tfdebugkit.notebook.catalogue import Catalogue, Entry, catalogue
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
-from tfdebugkit.render.html import fragment, visible
+from tfdebugkit.render.html import fragment
+from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Finding
 from tfdebugkit.rules.wording import count
 

@@ -5,15 +5,14 @@ backgrounds are translucent, which suits light and dark themes alike.
 """
 
 import re
-import unicodedata
-from collections import Counter
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from tfdebugkit.report import SEVERITIES, Diff, Explanation, Finding, FixReport, Inspection, Report, Result
+from tfdebugkit.render.summaries import causes, percent, tally, visible
+from tfdebugkit.report import Diff, Explanation, Finding, FixReport, Inspection, Report, Result
 from tfdebugkit.rules import all_rules
 from tfdebugkit.rules.wording import command, count, shape_text
 
@@ -25,8 +24,6 @@ VIEWS = {
     Diff: "diff",
     Result: "findings",
 }
-# Controls, direction overrides and other unseen marks, lone surrogates, and line separators.
-UNSEEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 MOST_IN_NOTEBOOK = 200
 MOST_ON_PAGE = 20_000
 
@@ -46,13 +43,6 @@ def fragment(template: str, macro: str, *arguments: Any) -> str:
     return str(_call("parts", "frame", _call(template, macro, *arguments)))
 
 
-def visible(text: str) -> str:
-    """What would act on a screen, or hide there, spelled as Python spells it."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in UNSEEN_CATEGORIES else c for c in text)
-
-
 def _view_of(result: Result) -> str:
     return next(view for kind, view in VIEWS.items() if isinstance(result, kind))
 
@@ -66,20 +56,6 @@ def _as_text(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
     return Markup(str(escape(visible(str(value)))).replace("$", "<span>$</span>"))
-
-
-def _tally(findings: list[Finding]) -> str:
-    counts = Counter(finding.severity for finding in findings)
-    return ", ".join(count(counts[severity], severity) for severity in SEVERITIES if counts[severity])
-
-
-def _percent(ratio: float) -> str:
-    return f"{ratio:,.0%}" if ratio >= 0.1 else f"{100 * ratio:.2g}%"
-
-
-def _causes(report: Report) -> list[tuple[str, int]]:
-    counts = Counter(rule for model in report.models for rule in set(model.rules))
-    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
 def _unlisted(finding: Finding) -> dict[str, list[Any]]:
@@ -102,11 +78,11 @@ def _environment(on_page: bool) -> Environment:
         on_page=on_page,
         most=MOST_ON_PAGE if on_page else MOST_IN_NOTEBOOK,
         rule_of=lambda name: all_rules().get(name),
-        causes=_causes,
+        causes=causes,
         command=command,
         count=count,
-        tally=_tally,
+        tally=tally,
         unlisted=_unlisted,
     )
-    environment.filters.update(shape=shape_text, percent=_percent, lines=re.compile(r"\r?\n").split)
+    environment.filters.update(shape=shape_text, percent=percent, lines=re.compile(r"\r?\n").split)
     return environment

@@ -17,7 +17,8 @@ from tfdebugkit.notebook.workbench import samples
 from tfdebugkit.notebook.workbench.desk import Desk
 from tfdebugkit.notebook.workbench.parameters import FAILING, BadParameter, read_parameters
 from tfdebugkit.notebook.workbench.subject import Subject
-from tfdebugkit.render.html import fragment, visible
+from tfdebugkit.render.html import fragment
+from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Explanation, FixReport, Result, UsageError
 from tfdebugkit.rules.wording import count, some
 

@@ -12,7 +12,8 @@ from tfdebugkit.notebook.catalogue import Entry
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
 from tfdebugkit.notebook.workbench.parameters import parse_shape
 from tfdebugkit.notebook.workbench.subject import Subject
-from tfdebugkit.render.html import fragment, to_html, to_page, visible
+from tfdebugkit.render.html import fragment, to_html, to_page
+from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Result, Shape, UsageError
 
 NO_GRAPH = (

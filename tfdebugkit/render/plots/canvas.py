@@ -9,7 +9,7 @@ from matplotlib import font_manager, pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tfdebugkit.render.html import visible
+from tfdebugkit.render.summaries import visible
 
 INK, FAINT, LINE = "#1f2933", "#5f6b7a", "#8b97a6"
 BLUE, PALE_BLUE, PALE_GREY = "#3572b0", "#e4eef9", "#f1f2f4"
