@@ -20,6 +20,7 @@ def set_up() -> Path:
     """
     os.environ.update(QUIET_ON_THE_CPU)
     logging.getLogger("tensorflow").disabled = True
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
     home, scratch = _folders()
     os.chdir(tempfile.mkdtemp(dir=scratch))
     return home

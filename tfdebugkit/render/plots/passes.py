@@ -15,7 +15,7 @@ IMPORTED, WEIGHTS, ADDED = 0, 1, 2
 
 
 def draw_passes(imported: Any, graphs: Mapping[str, Any]) -> Figure:
-    """One panel for each titled GraphDef. It shows, by scope, what feeds the nodes with "output" in their name."""
+    """One panel for each titled GraphDef: by scope, all that feeds a node with "output" in its name."""
     old = {_scope(node.name) for node in imported.node}
     layers = [_layers(graph) for graph in graphs.values()]
     heights = [1.9 if each.keys() <= old else 2.9 for each in layers]

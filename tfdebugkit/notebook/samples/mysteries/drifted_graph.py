@@ -56,7 +56,8 @@ CASES = [
     Case(
         {
             f'pretrained = v1.train.import_meta_graph("{PREFIX}.meta")': (
-                f'tf.import_graph_def(v1.GraphDef.FromString(open("{FOLDER}/graph.pb", "rb").read()), name="")'
+                f'graph_def = v1.GraphDef.FromString(Path("{FOLDER}/graph.pb").read_bytes())\n'
+                '    tf.import_graph_def(graph_def, name="")'
             ),
             RESTORE: f'    session.run("save/restore_all", {{"save/Const:0": "{PREFIX}"}})\n',
         },

@@ -51,9 +51,10 @@ CASES = [
         use_identity,
         "It loads, and most dates come out right. It was mended last year by someone who has since left.",
         ("Decode 01/02/03.", COMPARE, "The inputs are step_ids, parent_ids, decoder/Cast and end_token."),
-        "GatherTree was replaced with Identity. No check can know what a node used to be: put it back, then fix.",
+        "GatherTree became Identity. No check can know what a node used to be: put it back, then fix.",
         EDIT_THEN_FIX.format(
-            'node.op = "GatherTree"\n    node.input[:] = "step_ids", "parent_ids", "decoder/Cast", "end_token"'
+            'node.op = "GatherTree"\n'
+            '    node.input[:] = "step_ids", "parent_ids", "decoder/Cast", "end_token"'
         ),
     ),
     Case(

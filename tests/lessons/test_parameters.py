@@ -1,0 +1,80 @@
+"""Each notebook runs once under papermill with every parameter changed. nbval runs the defaults."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import nbformat
+import papermill
+import pytest
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+TF1 = os.environ.get("TFDEBUGKIT_TF1_PYTHON", "")
+CAN_COMPILE = sys.platform == "linux" and bool(shutil.which("g++"))
+
+# For each parameter: its new value, and words that only that value brings.
+CHANGES = {
+    "00_start_here": {"error_text": ("No OpKernel was registered to support Op 'Round'", "missing-kernel")},
+    "01_checkpoint_path": {
+        "steps": (90, "mended/model.ckpt-90"),
+        "picked": ("logs/model.ckpt-30", "Restored logs/model.ckpt-30:"),
+        "tf1_python": (TF1, "1.15.5, live"),
+        "seed": (1, "the disk filled up"),
+    },
+    "02_graph_drift": {
+        "steps": (5, "after 5 steps"),
+        "image_size": (48, "6 images of 48×48 become 54 rows"),
+        "seed": (1, "the same answers as before"),
+    },
+    "03_int32_reciprocal": {
+        "dtype": ("int64", "T=DT_INT64"),
+        "op": ("Cholesky", "Cholesky has CPU kernels for float32"),
+        "seed": (1, "share of the votes"),
+    },
+    "04_missing_gather_tree": {
+        "date": ("4 July 1976", "4 July 1976 → ['1976-07-04'"),
+        "native": (CAN_COMPILE, "link the kernel in"),
+        "seed": (1, "two GPUs"),
+    },
+}
+LACKING = {"tf1_python": "TFDEBUGKIT_TF1_PYTHON is not set", "native": "it needs Linux and g++"}
+
+
+def printed(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    return "\n".join(each.get("text") or each.get("data", {}).get("text/plain", "") for each in outputs)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    done = {}
+
+    def once(name):
+        if name not in done:
+            done[name] = None  # A notebook that fails is not run again for its next parameter.
+            folder = tmp_path_factory.mktemp("课程 ")
+            parameters = {key: value for key, (value, _) in CHANGES[name].items()}
+            notebook = papermill.execute_notebook(
+                NOTEBOOKS / f"{name}.ipynb", None, parameters, cwd=folder, progress_bar=False
+            )
+            done[name] = printed(notebook), folder
+        assert done[name], f"{name} failed in an earlier test"
+        return done[name]
+
+    return once
+
+
+@pytest.mark.parametrize(("name", "parameter"), [(name, key) for name in CHANGES for key in CHANGES[name]])
+def test_the_parameter_changes_what_happens(run, name, parameter):
+    value, words = CHANGES[name][parameter]
+    if not value:
+        pytest.skip(LACKING[parameter])
+    assert words not in printed(nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4))
+    assert words in run(name)[0]
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_no_parameter_is_untested_and_nothing_is_left_behind(run, name):
+    assert papermill.inspect_notebook(NOTEBOOKS / f"{name}.ipynb").keys() == CHANGES[name].keys()
+    assert list(run(name)[1].iterdir()) == []
