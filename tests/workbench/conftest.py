@@ -9,9 +9,8 @@ matplotlib.use("agg")
 
 
 @pytest.fixture
-def here(tmp_path, monkeypatch):
+def here(here):
     """The current folder, which holds the samples: dates/frozen.pb and four checkpoints in stripes/."""
-    monkeypatch.chdir(tmp_path)
     shutil.copytree(DATA / "stripes", "stripes")
     shutil.copytree(DATA / "dates", "dates")
-    return tmp_path
+    return here

@@ -94,7 +94,8 @@ def test_a_misspelled_parameter_fails_the_run():
         ({"model": "dates", "inputs": "6,8"}, "must look like"),
         ({"model": "dates", "inputs": "x=six"}, "no shape"),
         ({"model": "dates", "repair_to": "stripes"}, "exists"),
-        ({"model": ".", "repair_to": "new"}, "needs one model"),
+        ({"model": ".", "repair_to": "new"}, "Name one of them"),
+        ({"model": "stripes", "checkpoint": "dates"}, "is no checkpoint"),
         ({"report_path": "stripes"}, "is a folder"),
         ({"report_path": "dates/frozen.pb"}, "only a .json file"),
         ({"report_path": "dates/frozen.pb/a.json"}, "can be written"),
@@ -143,3 +144,10 @@ def test_the_ci_gate():
     assert "missing-op" in failed.stderr
     assert sorted(model["health"] for model in read("report.json")["models"]) == ["error", "ok", "ok"]
     assert "Totals by cause" in "".join(outputs("report.ipynb", "text/html"))
+
+
+def test_the_sweep():
+    done = run(sys.executable, "-c", recipe("A sweep over a lesson"))
+    assert done.returncode == 0, done.stderr
+    for size, rows in ((16, "give 6 rows"), (32, "become 24 rows")):
+        assert f"6 images of {size}×{size} {rows}" in Path(f"drift-{size}.ipynb").read_text("utf-8")

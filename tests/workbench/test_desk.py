@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import tfdebugkit
-from tests.workbench.reading import buttons, field, pictures, text_of
+from tests.workbench.reading import buttons, field, pictures, shown, text_of
 from tfdebugkit.notebook.workbench.desk import Desk
 from tfdebugkit.notebook.workbench.subject import Subject
 
@@ -108,3 +108,38 @@ def test_every_tab_copes_with_a_broken_model(path):
         desk.turn_to(title)
         assert "cannot do that" not in text_of(desk.tabs)
         assert "Working" not in text_of(desk.tabs)
+
+
+def test_a_folder_with_one_model_is_answered_at_once_and_a_tree_on_request():
+    desk = desk_at("stripes/model.ckpt-100")
+    field(desk, "Folder").value = "dates"
+    assert "What missing-op means" in text_of(desk)
+    buttons(desk)["Up"].click()
+    assert "GatherTree" not in text_of(desk)
+    buttons(desk)["Check them all in one report"].click()
+    assert "5 models" in text_of(desk.tabs)
+    desk.turn_to("Repair")
+    assert "Click one model" in text_of(desk.tabs)
+
+
+def test_a_mistyped_path_gets_the_nearest_real_one():
+    desk = desk_at("dates/frozen.pb")
+    field(desk, "Folder").value = "stripes/model.ckpt-20"
+    assert "path-not-found" in text_of(desk.tabs)
+    assert "model.ckpt-200" in text_of(desk.tabs)
+
+
+def test_an_unsafe_repair_waits_for_leave():
+    Path("int.pbtxt").write_text(
+        'node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }'
+        'node { name: "y" op: "Reciprocal" input: "x" attr { key: "T" value { type: DT_INT32 } } }'
+    )
+    desk = desk_at("int.pbtxt", "Repair")
+    assert "Repair" not in buttons(desk)
+    assert desk.repair.unsafe in shown(desk)
+    desk.repair.unsafe.value = True
+    assert "▲ unsafe" in text_of(desk)
+    assert "Repair" in buttons(desk)
+    buttons(desk)[os.path.join("dates", "frozen.pb")].click()
+    desk.turn_to("Repair")
+    assert not desk.repair.unsafe.value

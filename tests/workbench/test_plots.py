@@ -108,10 +108,10 @@ def test_the_reshape_that_changes_the_batch_survives_shortening():
     assert "6 rows became 24 at flat" in words(draw_flow(steps))
 
 
-def test_sums_on_shapes_and_transposes_raise_no_alarm():
-    transposed = flow(("x", "Placeholder", (6, 9)), ("t", "Transpose", (9, 6)))
-    sums = flow(("x", "Placeholder", (2, 9)), ("s", "Shape", (2,)), ("r", "Reshape", (1, 2)))
-    assert headline(transposed) == headline(sums) == "The shapes fit at every step"
+def test_a_transpose_or_a_reshape_that_is_undone_raises_no_alarm():
+    transposed = flow(("x", "Placeholder", (6, 9)), ("t", "Transpose", (9, 6)), ("r", "Relu", (9, 6)))
+    undone = flow(("x", "Placeholder", (6, 4, 9)), ("in", "Reshape", (24, 9)), ("out", "Reshape", (6, 4, 9)))
+    assert headline(transposed) == headline(undone) == "3 steps could be followed, and none fails"
 
 
 def test_a_failing_step_is_named_with_its_inputs():

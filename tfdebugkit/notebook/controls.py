@@ -34,14 +34,21 @@ def show_if(widget: widgets.DOMWidget, wanted: object) -> None:
 
 
 @contextmanager
-def errors_shown_in(where: widgets.HTML) -> Iterator[None]:
-    """What a widget's handler raises or prints goes to a log that nobody reads."""
+def no_progress_bars() -> Iterator[None]:
     enabled, progress.enabled = progress.enabled, False
     try:
         yield
+    finally:
+        progress.enabled = enabled
+
+
+@contextmanager
+def errors_shown_in(where: widgets.HTML) -> Iterator[None]:
+    """What a widget's handler raises or prints goes to a log that nobody reads."""
+    try:
+        with no_progress_bars():
+            yield
     except UsageError as error:
         where.value = message("error", str(error))
     except Exception as error:
         where.value = message("error", f"{type(error).__name__}: {error}")
-    finally:
-        progress.enabled = enabled

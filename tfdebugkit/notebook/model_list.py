@@ -19,12 +19,17 @@ from tfdebugkit.rules.wording import count
 
 PAGE = 8
 CHECK_SECONDS = 3.0
-NAME_COLUMN = {"width": "34%", "flex": "none"}
-LONGEST_NAME = 38
+NAME_COLUMN = {"width": "30%", "flex": "none", "display": "flex", "align_items": "center"}
+LONGEST_NAME = 30
 
 
 class ModelList(widgets.VBox):
-    """`on_pick` is given the path of a model that was clicked, or a typed path that is no folder."""
+    """`on_pick` is given the path of a model that was clicked, or a typed path that is no folder.
+
+    `on_move` is called when the person has gone to another folder.
+    """
+
+    on_move: Callable[[], None] | None = None
 
     def __init__(
         self, folder: str, kinds: tuple[str, ...], noun: str, on_pick: Callable[[str], None]
@@ -87,7 +92,7 @@ class ModelList(widgets.VBox):
 
     def mark(self, path: str, findings: list[Finding] | None = None) -> None:
         """Show a model as the chosen one, with the health that a full check gave it."""
-        self.chosen = os.path.normpath(path)
+        self.chosen = path and os.path.normpath(path)
         for entry in self.found.entries:
             if findings is not None and self._is_chosen(entry):
                 entry.judge(findings)
@@ -126,12 +131,17 @@ class ModelList(widgets.VBox):
         if at < len(self.page):
             self.on_pick(self.page[at].location.path)
 
+    def _move(self, folder: str | Path) -> None:
+        self.browse(folder)
+        if self.on_move:
+            self.on_move()
+
     def _go_up(self) -> None:
-        self.browse(self.folder.resolve().parent if self.folder.name in ("", "..") else self.folder.parent)
+        self._move(self.folder.resolve().parent if self.folder.name in ("", "..") else self.folder.parent)
 
     def _descend(self, change: dict[str, Path | None]) -> None:
         if change["new"]:
-            self.browse(change["new"])
+            self._move(change["new"])
 
     def _typed(self, change: dict[str, str]) -> None:
         if change["new"] == visible(str(self.folder)):
@@ -140,7 +150,7 @@ class ModelList(widgets.VBox):
         path = change["new"].strip().strip('"') or os.curdir
         with errors_shown_in(self.notice):
             if os.path.isdir(local(path)):
-                self.browse(path)
+                self._move(path)
                 return
             model = locate(path).models[0]
             self.browse(path if model.kind == "absent" else model.folder)

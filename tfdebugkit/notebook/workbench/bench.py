@@ -1,7 +1,6 @@
 """What the notebook's cells call."""
 
 import json
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,19 @@ from IPython.core.getipython import get_ipython
 from IPython.display import HTML, Image, Markdown, display
 
 from tfdebugkit import api
-from tfdebugkit.formats import progress
-from tfdebugkit.formats.locate import locate_one
-from tfdebugkit.notebook.controls import hint, message
+from tfdebugkit.engine.check import locate_with_checkpoint
+from tfdebugkit.engine.staging import refuse_bad_destination
+from tfdebugkit.notebook.controls import hint, message, no_progress_bars
 from tfdebugkit.notebook.workbench import samples
 from tfdebugkit.notebook.workbench.desk import Desk
 from tfdebugkit.notebook.workbench.parameters import FAILING, BadParameter, read_parameters
 from tfdebugkit.notebook.workbench.subject import Subject
 from tfdebugkit.render.html import fragment
-from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Explanation, FixReport, Result, UsageError
+from tfdebugkit.rules.case import Options
 from tfdebugkit.rules.wording import count, some
+
+ON_A_SAMPLE = "This is the report on a sample. Run the notebook to choose a model of your own."
 
 
 class CheckFailed(Exception):
@@ -33,26 +34,27 @@ class Workbench:
 
     def __init__(self, **parameters: object) -> None:
         shell = get_ipython()
-        self._given = given = read_parameters(parameters, shell.user_ns.get("In", ()) if shell else ())
         self._attended = _is_attended(shell)
+        cells = shell.user_ns.get("In", ()) if shell and not self._attended else ()
+        self._given = given = read_parameters(parameters, cells)
         opens_on_samples = not given.model and (self._attended or not given.error_text)
         self._samples = samples.place_samples() if opens_on_samples else None
         path = str(self._samples / samples.FIRST) if self._samples else given.model
         self._subject = Subject(path, given.checkpoint or None, given.shapes)
-        if given.repair_to and not self._attended:
-            self._refuse_impossible_repair()
+        self._repair_to = "" if self._attended else given.repair_to  # A person presses the button instead.
+        if given.checkpoint or self._repair_to:
+            self._refuse_unfit_model()
 
     def show(self) -> None:
         """Controls in JupyterLab. Under papermill, a report with no widget in it."""
         if self._attended:
             display(Desk(self._subject, self._samples, self._given.error_text, self._given.repair_to))
             return
-        # A progress bar is a widget too.
-        enabled, progress.enabled = progress.enabled, False
         try:
-            self._write_up()
-        finally:
-            progress.enabled = enabled
+            with no_progress_bars():
+                self._write_up()
+        except UsageError as error:
+            raise BadParameter(error) from None
 
     def finish(self) -> None:
         """Write the JSON report to `report_path`, then raise if `fail_on` says so."""
@@ -66,12 +68,9 @@ class Workbench:
             judged = self._repair or self._main_result
             if rules := [finding.rule for finding in judged.findings if finding.severity in severities]:
                 causes = some(dict.fromkeys(rules))
-                raise CheckFailed(
-                    f"{count(len(rules), 'finding')} ({causes}), and fail_on is {given.fail_on}"
-                )
-            _show(
-                fragment("parts", "message", "ok", f"Nothing that fail_on={given.fail_on} stops at", "passed")
-            )
+                found = count(len(rules), "finding")
+                raise CheckFailed(f"{found} ({causes}), and fail_on is {given.fail_on}")
+            _show(hint(f"✔ Passed: nothing was found that fails a run with fail_on={given.fail_on}"))
 
     @cached_property
     def _explanation(self) -> Explanation | None:
@@ -79,10 +78,7 @@ class Workbench:
 
     @cached_property
     def _repair(self) -> FixReport | None:
-        """A person presses the button instead."""
-        return (
-            self._subject.fix(self._given.repair_to) if self._given.repair_to and not self._attended else None
-        )
+        return self._subject.fix(self._repair_to) if self._repair_to else None
 
     @property
     def _main_result(self) -> Result:
@@ -94,31 +90,29 @@ class Workbench:
             key: part.to_dict() if part else None for key, part in parts.items()
         }
 
-    def _refuse_impossible_repair(self) -> None:
-        if os.path.lexists(self._given.repair_to):
-            raise BadParameter(f"repair_to {self._given.repair_to!r} exists. Name a new folder.")
+    def _refuse_unfit_model(self) -> None:
+        """Both a repair and other weights need a single model."""
         try:
-            locate_one(self._given.model)
+            location = locate_with_checkpoint(self._given.model, Options(checkpoint=self._subject.checkpoint))
+            if self._repair_to:
+                refuse_bad_destination(Path(self._repair_to), location)
         except UsageError as error:
-            raise BadParameter(f"repair_to needs one model, but {visible(str(error))}") from None
+            raise BadParameter(error) from None
 
     def _write_up(self) -> None:
         subject = self._subject
         if self._samples:
-            _show(
-                message(
-                    "note", "This is the report on a sample. Run the notebook to choose a model of your own."
-                )
-            )
+            _show(message("note", ON_A_SAMPLE))
         if self._explanation:
-            _section(
-                "The error", HTML(fragment("widgets", "pasted", self._given.error_text)), self._explanation
-            )
+            pasted = HTML(fragment("widgets", "pasted", self._given.error_text))
+            _section("The error", pasted, self._explanation)
         if not subject.path:
             return
         _section("What the check found", subject.report)
         if self._repair:
             _section("The repair", self._repair)
+        if subject.model and len(subject.report.models) > 1:
+            _show(message("note", f"The rest is about {subject.model.location.path}"))
         if subject.graph:
             _section("The graph", Image(subject.graph_picture(), alt="The graph, grouped by scope"))
             if subject.inputs:

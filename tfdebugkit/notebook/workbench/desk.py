@@ -1,13 +1,14 @@
 """The controls: a list of models with tabs about the chosen one, and a box for an error text."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import ipywidgets as widgets
 
 from tfdebugkit import api
 from tfdebugkit.formats.locate import locate
-from tfdebugkit.notebook.controls import button, errors_shown_in, hint, show_if
+from tfdebugkit.notebook.controls import WIDE, button, errors_shown_in, hint, show_if
 from tfdebugkit.notebook.model_list import ModelList
 from tfdebugkit.notebook.workbench.panels import (
     ComparePanel,
@@ -61,20 +62,21 @@ class Desk(widgets.Tab):
             "Shapes": ShapesPanel(),
             "Compare": ComparePanel(lambda: self.models.found.entries),
         }
-        self.heading = widgets.HTML()
+        self.heading = widgets.HTML(layout=WIDE)
         self.tabs = widgets.Tab(list(self.panels.values()), titles=list(self.panels))
         self.tabs.observe(lambda _: self._fill(), "selected_index")
         show_if(self.tabs, False)
         self.error_box = ErrorBox(error_text)
-        advice = widgets.HTML(hint(SAMPLES))
-        show_if(advice, samples)
-        self.models.address.observe(lambda _: show_if(advice, False), "value")
-        page = widgets.VBox([advice, self.models, self.heading, self.tabs])
+        self.advice = widgets.HTML(hint(SAMPLES) if samples else "")
+        self.check_all = button("Check them all in one report", self._check_all, "list")
+        self.models.on_move = self._moved
+        above_tabs = widgets.HBox([self.heading, self.check_all], layout={"align_items": "center"})
+        page = widgets.VBox([self.advice, self.models, above_tabs, self.tabs])
         super().__init__([page, self.error_box], titles=["Check a model", "Explain an error"])
         self.selected_index = 1 if error_text and samples else 0
-        if first.model:
-            exact = first.model.location.path if not first.checkpoint else first.path
-            self.choose(first if exact == first.path else Subject(exact, None, first.inputs))
+        exact = first.model.location.path if first.model and not first.checkpoint else first.path
+        if first.model or first.checkpoint or not os.path.isdir(first.path):
+            self.choose(first if exact == first.path else replace(first, path=exact))
 
     def __repr__(self) -> str:
         return "The workbench. Run this notebook to use it."
@@ -84,8 +86,9 @@ class Desk(widgets.Tab):
         self.models.mark(subject.path)
         self.heading.value = fragment("parts", "heading", subject.path)
         show_if(self.tabs, True)
+        show_if(self.check_all, len(self.models.found.entries) > 1 and not subject.as_tree)
         self.turn_to("Findings")
-        if "report" in vars(subject) and not (subject.checkpoint or subject.inputs):
+        if "report" in vars(subject) and not (subject.checkpoint or subject.inputs or subject.as_tree):
             self.models.mark(subject.path, subject.report.findings)
 
     def open_copy(self, path: str) -> None:
@@ -95,6 +98,19 @@ class Desk(widgets.Tab):
     def turn_to(self, title: str) -> None:
         self.tabs.selected_index = list(self.panels).index(title)
         self._fill()
+
+    def _moved(self) -> None:
+        """A folder with one model needs no further click."""
+        entries = self.models.found.entries
+        self.subject, self.advice.value, self.heading.value = None, "", ""
+        self.models.mark("")
+        show_if(self.tabs, False)
+        show_if(self.check_all, entries)
+        if len(entries) == 1:
+            self.choose(Subject(entries[0].location.path))
+
+    def _check_all(self) -> None:
+        self.choose(Subject(str(self.models.folder), as_tree=True))
 
     def _fill(self) -> None:
         if self.subject:

@@ -8,6 +8,7 @@ import ipywidgets as widgets
 
 from tfdebugkit import api
 from tfdebugkit.formats import roles
+from tfdebugkit.formats.graph import VARIABLE_OPS
 from tfdebugkit.notebook.catalogue import Entry
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
 from tfdebugkit.notebook.workbench.parameters import parse_shape
@@ -15,6 +16,7 @@ from tfdebugkit.notebook.workbench.subject import Subject
 from tfdebugkit.render.html import fragment, to_html, to_page
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Result, Shape, UsageError
+from tfdebugkit.rules import all_rules
 
 NO_GRAPH = (
     "There is no graph here that can be read. A checkpoint has one only if its .meta file is beside it."
@@ -27,6 +29,7 @@ class Panel(widgets.VBox):
     """`view` holds the answer, or the reason why there is none."""
 
     subject: Subject
+    takes_trees = False
 
     def __init__(self) -> None:
         self.view = widgets.HTML()
@@ -35,7 +38,9 @@ class Panel(widgets.VBox):
     def turn_to(self, subject: Subject) -> None:
         if getattr(self, "subject", None) is not subject:
             self.subject, self.children = subject, [self.view]
-            self.act(self.fill)
+            self.view.value = hint("Click one model in the list above.")
+            if self.takes_trees or not subject.as_tree:
+                self.act(self.fill)
 
     def act(self, work: Callable[[], None]) -> None:
         self.view.value = fragment("widgets", "busy", [], "Working…")
@@ -51,25 +56,31 @@ def picture(data: bytes) -> widgets.Image:
 
 
 class FindingsPanel(Panel):
+    takes_trees = True
+
     def __init__(self, choose: Callable[[Subject], None], go_to_repair: Callable[[], None]) -> None:
         super().__init__()
         self.repair = button("Repair a copy…", go_to_repair, "wrench", "primary")
         self.save = button("Save this report", self._save, "download")
         self.weights = widgets.Text(description="Try other weights", continuous_update=False)
-        self.weights.layout, self.weights.style = WIDE, FULL_LABEL
-        self.weights.placeholder = "The path of a checkpoint to restore into this graph, then Enter"
+        self.weights.layout, self.weights.style = WIDE | {"margin": "2px 2px 2px 24px"}, FULL_LABEL
+        self.weights.placeholder = "A checkpoint's path, then Enter"
         self.weights.observe(self._other_weights, "value")
         self.saved, self.choose = widgets.HTML(), choose
-        self.actions = widgets.HBox([self.repair, self.save, self.weights])
+        self.actions = widgets.HBox([self.repair, self.save, self.weights], layout={"margin": "8px 0 0 0"})
 
     def fill(self) -> None:
         subject = self.subject
         self.weights.value, self.saved.value = subject.checkpoint or "", ""
         show_if(self.repair, False)
-        show_if(self.weights, subject.graph or subject.checkpoint)
+        show_if(self.weights, subject.checkpoint or (subject.graph and subject.graph.ops & {*VARIABLE_OPS}))
         self.children = [self.view, self.actions, self.saved]
-        self.view.value = to_html(subject.report)
-        show_if(self.repair, any(finding.fix for finding in subject.report.findings))
+        report = subject.report
+        # Here shapes have their own tab.
+        skipped = [each for each in report.skipped if each.check != "shapes" or subject.inputs]
+        rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in report.findings)]
+        self.view.value = to_html(replace(report, skipped=skipped)) + fragment("widgets", "pages", rules)
+        show_if(self.repair, not subject.as_tree and any(finding.fix for finding in report.findings))
 
     def _other_weights(self, _: object) -> None:
         checkpoint = self.weights.value.strip().strip('"') or None
@@ -145,7 +156,8 @@ class ShapesPanel(Panel):
         trial = replace(self.subject, inputs=shapes)
         self.children = [*self.form, picture(trial.flow_picture()), self.view]
         findings = [finding for finding in trial.report.findings if finding.family == "shape"]
-        self.view.value = to_html(Result(findings, trial.report.skipped))
+        gaps = [each for each in trial.report.skipped if each.check == "shapes"]
+        self.view.value = to_html(Result(findings, gaps))
 
 
 def _suggestion(shape: Shape) -> str:
@@ -169,7 +181,7 @@ class ComparePanel(Panel):
         others = entries[at + 1 :] + entries[: max(at, 0)][::-1]
         others.sort(key=lambda each: each.location.folder != Path(self.subject.path).parent)
         self.other.options = [(visible(each.name), each.location.path) for each in others]
-        self.other.index = 0 if others else None
+        self.other.index, self.typed.value = 0 if others else None, ""
         self.children = [self.form, self.view]
         self.view.value = hint("See which variables and nodes were added, removed, reshaped or changed.")
 

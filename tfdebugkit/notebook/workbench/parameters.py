@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tfdebugkit.formats.paths import local
+from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Shape, UsageError
 
 FAILING = {"never": (), "warning": ("warning", "error"), "error": ("error",)}
@@ -19,7 +20,7 @@ INJECTED_CELL = "# Parameters\n"
 class BadParameter(UsageError):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
-        return [f"Bad parameter: {self}"]
+        return [f"Bad parameter: {visible(str(self))}"]
 
 
 @dataclass(frozen=True)

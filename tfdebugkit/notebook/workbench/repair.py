@@ -1,6 +1,7 @@
 """The Repair tab: the plan, a destination, progress, and how far the copy was verified."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import ipywidgets as widgets
 
@@ -34,7 +35,7 @@ class RepairPanel(Panel):
 
     def _plan(self) -> None:
         plan = self.subject.fix(self.subject.free_name("fixed"), dry_run=True, unsafe=self.unsafe.value)
-        self.view.value = to_html(plan)
+        self.view.value = to_html(replace(plan, skipped=[]))
         if any(finding.fix and not finding.fix.safe for finding in plan.findings):
             show_if(self.unsafe, True)
         self.children = [self.view, self.unsafe, *([self.form] if plan.applied else [])]

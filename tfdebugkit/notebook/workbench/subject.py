@@ -16,6 +16,7 @@ from tfdebugkit.render.plots.flow import draw_flow
 from tfdebugkit.render.plots.graph import draw_graph
 from tfdebugkit.report import FixReport, Report, Shape, UsageError
 from tfdebugkit.rules.case import Case, Options
+from tfdebugkit.runtime.errors import TensorFlowUnavailable
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Subject:
     path: str
     checkpoint: str | None = None
     inputs: dict[str, Shape] = field(default_factory=dict)
+    # All the models under a folder, even if one of them stands out.
+    as_tree: bool = False
 
     @cached_property
     def report(self) -> Report:
@@ -30,10 +33,10 @@ class Subject:
 
     @cached_property
     def model(self) -> Model | None:
-        """None for a folder of models in which none stands out."""
+        """None where there is no one model to read. The report says why."""
         try:
-            return load(self.path, Options(checkpoint=self.checkpoint, quick=True))
-        except UsageError:
+            return None if self.as_tree else load(self.path, Options(checkpoint=self.checkpoint, quick=True))
+        except (UsageError, TensorFlowUnavailable):
             return None
 
     @property

@@ -55,7 +55,7 @@ def shortened(text: str, most: int) -> str:
     """It loses its middle: the ends of a name say the most."""
     if width_of(text) <= most:
         return text
-    if "/" in text and width_of(last := f"…/{text.rpartition('/')[2]}") <= most:
+    if "/" in text and " " not in text and width_of(last := f"…/{text.rpartition('/')[2]}") <= most:
         return last
     keep = min(most, len(text))
     while True:

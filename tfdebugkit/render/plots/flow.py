@@ -18,7 +18,7 @@ MOST_STEPS = 20
 MOST_TILES = 64
 # In points.
 WIDTH, LINE, HEADER = 680, 19, 48
-SHAPE_OPS = ("Shape", "ShapeN", "Size", "Rank")
+LONGEST_NAME = 30
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,18 @@ def draw_flow(steps: Sequence[FlowStep], ax: Axes | None = None) -> Figure:
 
 
 def headline(steps: Sequence[FlowStep]) -> str:
-    failed = next((step for step in steps if step.error), None)
-    parts = [
-        f"{count(_rows_in(step) or 0, 'row')} became {_rows(step):,} at {step.node}"
-        for step in _changes(steps)
-    ]
-    parts += [f"the shapes stop fitting at {failed.node}"] if failed else []
-    text = ", and ".join(parts) or ("The shapes fit at every step" if steps else "No step follows the inputs")
+    parts = []
+    for step in _changes(steps):
+        name = canvas.shortened(step.node, LONGEST_NAME)
+        parts.append(f"{count(_rows_in(step) or 0, 'row')} became {_rows(step):,} at {name}")
+    if failed := next((step for step in steps if step.error), None):
+        parts.append(f"the shapes stop fitting at {canvas.shortened(failed.node, LONGEST_NAME)}")
+    text = ", and ".join(parts) or f"{count(len(steps), 'step')} could be followed, and none fails"
     return text[0].upper() + text[1:]
 
 
 def lines_of(steps: Sequence[FlowStep]) -> list[Line]:
     """A long flow keeps its ends, the steps around trouble, and then steps that change the shape."""
-    steps = _of_data(steps)
     changed = {step.node for step in _changes(steps)}
     trouble = [at for at, step in enumerate(steps) if step.error or step.node in changed][:3]
     wanted = [*trouble, 0, len(steps) - 1, *(at + near for near in (-1, 1, -2) for at in trouble)]
@@ -94,20 +93,18 @@ def _rows_in(step: FlowStep) -> int | None:
     return step.input_shapes[0][0] if step.input_shapes and step.input_shapes[0] else None
 
 
-def _of_data(steps: Sequence[FlowStep]) -> list[FlowStep]:
-    """Without the steps that only do sums on shapes."""
-    sums: set[str] = set()
-    for step in steps:
-        if not step.error and (step.op in SHAPE_OPS or (step.sources and sums.issuperset(step.sources))):
-            sums.add(step.node)
-    return [step for step in steps if step.node not in sums]
-
-
 def _changes(steps: Sequence[FlowStep]) -> list[FlowStep]:
-    """The first reshape that gives the batch another number of rows. Other ops do that on purpose."""
+    """The first reshape that gives the batch another number of rows, unless a later one gives it back."""
     batches = {_rows(step) for step in steps if not step.sources} - {None}
-    reshapes = (step for step in _of_data(steps) if step.op == "Reshape" and _rows_in(step) in batches)
-    return [step for step in reshapes if _rows(step) not in (None, _rows_in(step))][:1]
+    reshapes = [step for step in steps if step.op == "Reshape" and _rows(step) is not None]
+    last_to_give = {_rows(step): at for at, step in enumerate(reshapes)}
+    return [
+        step
+        for at, step in enumerate(reshapes)
+        if _rows_in(step) in batches
+        and len(step.shape or ()) > 1
+        and last_to_give.get(_rows_in(step), -1) < at
+    ][:1]
 
 
 def _draw_line(ax: Axes, line: Line, y: float, width: float, pitch: float) -> None:
