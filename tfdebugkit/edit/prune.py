@@ -27,9 +27,6 @@ class Pruning:
             raise Refusal(f"{min(needed)} needs it")
         if not kept and (values := self._values_among_them()):
             raise Refusal(f"{min(values)} needs it; if that is not for inference, name what is with --output")
-        objects = graph.meta.object_graph_def.nodes if graph.meta is not None else ()
-        if any(each.bare_concrete_function.concrete_function_name in self.functions for each in objects):
-            raise Refusal("a saved signature calls it")
 
     def apply(self) -> None:
         graph = self.graph
@@ -53,6 +50,10 @@ class Pruning:
             for each in saved.nodes:
                 if each.HasField("function"):
                     _remove(each.function.concrete_functions, self.functions.__contains__)
+                elif each.bare_concrete_function.concrete_function_name in self.functions:
+                    # Objects refer to one another by position, so an empty one takes its place.
+                    each.user_object.identifier = "_generic_user_object"
+                    each.user_object.version.producer = each.user_object.version.min_consumer = 1
 
     def _values_among_them(self) -> set[str]:
         """Those that someone may fetch: results in their own right, and what gradients are taken of."""

@@ -1,6 +1,7 @@
 """Inputs to run a model on, and the comparison of its results."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -16,7 +17,9 @@ from tfdebugkit.rules.wording import shape_text, some
 Arrays = dict[str, Any]
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-4, 1e-5
 HALF_TOLERANCE = 4e-3
-UNKNOWN_BATCH, UNKNOWN_SIZE = 2, 8
+# One size for every unknown axis, since inputs often share them in an order that we cannot know.
+UNKNOWN_SIZE = 4
+SCALAR_NAME = re.compile("keep_?prob|dropout|learning_rate")
 MOST_ELEMENTS = 50_000_000
 
 
@@ -37,11 +40,11 @@ def unpack(data: bytes, names: list[str]) -> Arrays:
 def made_up(row: TensorRow, shape: Shape) -> Any:
     """Values that most models accept, the same every time. None where nothing can be made."""
     shape = row.shape if shape is None else shape
+    if shape is None and (row.dtype == "bool" or SCALAR_NAME.search(row.name)):
+        shape = ()
     if shape is None or row.dtype in ("resource", "variant", "part", "unknown") or row.dtype.startswith("q"):
         return None
-    sizes = [
-        (UNKNOWN_SIZE if axis else UNKNOWN_BATCH) if size is None else size for axis, size in enumerate(shape)
-    ]
+    sizes = [UNKNOWN_SIZE if size is None else size for size in shape]
     if np.prod(sizes, dtype=float) > MOST_ELEMENTS:
         return None
     random = np.random.default_rng(zlib.crc32(row.name.encode()))

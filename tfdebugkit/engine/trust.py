@@ -79,7 +79,8 @@ def object_loader_risk(graph: Graph, ops: dict[str, Proto]) -> str | None:
     for name in sorted(graph.reachable_functions(saved.concrete_functions)):
         scope = graph.functions[name]
         for node in scope.nodes:
-            if is_risky(node, graph, ops) and not _reads_bound_asset(saved, scope, node):
+            # An op that TensorFlow lacks stops the loader before anything runs.
+            if node.op in ops and is_risky(node, graph, ops) and not _reads_bound_asset(saved, scope, node):
                 return f"{node.name} ({node.op}) in {name}"
     return None
 

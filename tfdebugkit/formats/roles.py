@@ -6,7 +6,7 @@ from typing import Any
 from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, attribute, node_of
 from tfdebugkit.formats.op_defs import type_of
 from tfdebugkit.formats.tensors import shape_of
-from tfdebugkit.report import SignatureRow, TensorRow
+from tfdebugkit.report import Shape, SignatureRow, TensorRow
 from tfdebugkit.runtime.schemas import Proto, dtype_name, message
 
 INIT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
@@ -111,9 +111,15 @@ def inputs(graph: Graph) -> list[TensorRow]:
     if found := signatures(graph):
         return list({row.name: row for each in found for row in each.inputs.values()}.values())
     return [
-        TensorRow(f"{node.name}:0", attribute(node, "dtype", "unknown"), graph.declared_shape(node))
+        TensorRow(f"{node.name}:0", attribute(node, "dtype", "unknown"), _input_shape(graph, node))
         for node in input_nodes(graph)
     ]
+
+
+def _input_shape(graph: Graph, node: Proto) -> Shape:
+    """Up to 1.1 a placeholder kept only a shape that was fully known. A .meta still notes the rest."""
+    declared, noted = graph.declared_shape(node), attribute(node, "_output_shapes")
+    return tuple(noted[0]) if declared is None and noted and isinstance(noted[0], list) else declared
 
 
 def outputs(graph: Graph, ops: dict[str, Proto]) -> list[TensorRow]:

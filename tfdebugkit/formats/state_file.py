@@ -56,16 +56,16 @@ def read_state(file: Path) -> State:
         text = data.decode()
     except UnicodeDecodeError:
         return _in_other_encoding(file, data)
+    if _has_raw_backslashes(text):
+        return _recovered(
+            file, text, "has unescaped backslashes, which TensorFlow reads as tabs and the like"
+        )
     try:
         proto = text_format.Merge(text, message("CheckpointState")())
     except (text_format.ParseError, ValueError) as error:
         return _recovered(file, text, _why_unparsed(data, text, error))
     if not proto.model_checkpoint_path:
         return _recovered(file, text, "has no model_checkpoint_path")
-    if _has_raw_backslashes(text):
-        return _recovered(
-            file, text, "has unescaped backslashes, which TensorFlow reads as tabs and the like"
-        )
     return State(file, proto.model_checkpoint_path, list(proto.all_model_checkpoint_paths), proto=proto)
 
 
@@ -95,8 +95,6 @@ def _why_unparsed(data: bytes, text: str, error: Exception) -> str:
         return "holds NUL bytes, as after a crash or in UTF-16"
     if re.search("[“”‘’]", text):
         return "has curly quotes"
-    if _has_raw_backslashes(text):
-        return "has unescaped backslashes"
     return f"does not parse ({str(error)[:120]})"
 
 

@@ -94,7 +94,10 @@ def _most_alike(target: Path, names: list[str]) -> list[str]:
         wanted = target.relative_to(existing).parts[0]
         close = [name for name in folders if fuzz.ratio(name.lower(), wanted.lower()) > 60]
         names = [each.path for name in close[:20] for each in beside(existing / name) if each.files]
-    return sorted(names[::-1], key=lambda name: -fuzz.ratio(name, str(target)))[:MOST_CANDIDATES]
+    by_likeness = sorted(
+        names, key=lambda name: (fuzz.ratio(name, str(target)), step_of(name) or 0), reverse=True
+    )
+    return by_likeness[:MOST_CANDIDATES]
 
 
 _NO_FILE = answer(

@@ -1,0 +1,28 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support import FIXTURES
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def old_model(here):
+    """Copies a model that an old TensorFlow wrote, and gives its folder."""
+    return lambda name: shutil.copytree(FIXTURES / name, here / name).relative_to(here)
+
+
+@pytest.fixture
+def tf1_python():
+    return os.environ.get("TFDEBUGKIT_TF1_PYTHON") or pytest.skip(
+        "TFDEBUGKIT_TF1_PYTHON names no TensorFlow 1.15"
+    )

@@ -1,0 +1,174 @@
+"""Models that real old TensorFlow wrote, with the outputs that it gave."""
+
+from pathlib import Path
+
+import pytest
+import tensorflow as tf
+
+import tfdebugkit
+from tests.support import (
+    FIXTURES,
+    about,
+    faults,
+    freeze,
+    matches_reference,
+    only_fault,
+    repaired,
+    stock_run,
+    v1,
+)
+from tfdebugkit.formats.graph_file import read_graph_file
+
+CHANGED = sorted(path.name for path in FIXTURES.glob("changed_*"))
+
+
+def model_in(folder):
+    return folder / about(folder)["model"]
+
+
+def works_on_stock(model, folder):
+    try:
+        return matches_reference(model, folder)
+    except (tf.errors.OpError, ValueError):
+        return False
+
+
+@pytest.mark.parametrize(
+    "name", ["v1_single", "v1_sharded", "lstm_10", "lstm_115", "tensor_array_012", "tensor_array_v1"]
+)
+def test_healthy_models_are_left_alone(here, name):
+    folder = FIXTURES / name
+    assert works_on_stock(model_in(folder), folder) and not faults(model_in(folder))
+    report = tfdebugkit.fix(model_in(folder), "out", reference=folder / "reference.npz")
+    assert (report.verified, report.applied, report.out) == ("matches", [], None)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "rule"),
+    [
+        ("gather_tree_12", None, "missing-op"),
+        ("gather_tree_loop_115", None, "missing-op"),
+        ("beam_saved_115", None, "missing-op"),
+        ("addons_215", None, "missing-op"),
+        ("hashtable_18", None, "changed-inputs"),
+        ("frozen_batch_norm_18", None, "frozen-reference"),
+        ("removed_ops_012", None, "removed-op"),
+        ("removed_ops_012", "too_new.pb", "removed-op"),
+        ("tensor_array_v1", "too_new.pb", "removed-op"),
+    ],
+)
+def test_broken_models_are_revived(here, name, file, rule):
+    folder = FIXTURES / name
+    model = folder / file if file else model_in(folder)
+    assert not works_on_stock(model, folder)
+    assert {each.rule for each in faults(model)} == {rule}
+    assert matches_reference(repaired(model, reference=folder / "reference.npz"), folder)
+
+
+@pytest.mark.parametrize("name", CHANGED)
+def test_changed_answers_come_back_once_the_writer_is_known(here, name):
+    folder, version = FIXTURES / name, about(FIXTURES / name)["written_by"]
+    assert not works_on_stock(folder / "frozen.pb", folder)
+    doubts = tfdebugkit.check(folder / "frozen.pb").findings
+    assert {(each.rule, each.severity) for each in doubts} == {("changed-behaviour", "note")}
+    assert not tfdebugkit.check(folder / "frozen.pb", written_by="1.15.5").findings
+    assert matches_reference(repaired(folder / "frozen.pb", written_by=version), folder)
+
+
+def test_a_graphs_own_version_can_settle_the_doubt():
+    assert (
+        only_fault("changed-behaviour", FIXTURES / "changed_jpeg_012" / "with_producer.pb").severity
+        == "warning"
+    )
+
+
+def test_the_same_op_written_today_is_silent(here):
+    freeze("new.pb", lambda tf: tf.nn.max_pool_with_argmax(tf.ones([2, 4, 4, 1]), [1] * 4, [1] * 4, "SAME"))
+    assert not tfdebugkit.check("new.pb").findings
+
+
+@pytest.mark.parametrize("name", ["training_only_115", "dataset_18"])
+def test_a_branch_that_inference_does_not_need_is_removed(here, name):
+    folder = FIXTURES / name
+    assert not works_on_stock(model_in(folder), folder)
+    report = tfdebugkit.fix(folder, "out", outputs="y", inputs={"x": None})
+    assert any(each.title.startswith("Remove what depends on") for each in report.applied), report
+    assert matches_reference(report.model, folder)
+
+
+def test_a_branch_that_might_be_inference_is_not_removed_on_a_guess(here):
+    report = tfdebugkit.fix(FIXTURES / "training_only_115", "out")
+    assert report.model is None and "--output" in report.findings[0].message
+
+
+def test_an_op_in_a_function_that_is_never_called_is_a_warning(here):
+    folder = FIXTURES / "addons_unused_215"
+    assert only_fault("missing-op", folder).severity == "warning"
+    model = repaired(folder)
+    assert matches_reference(model, folder) and "serving_default" in tf.saved_model.load(model).signatures
+
+
+def test_a_forest_is_refused_with_its_origin(here):
+    finding = only_fault("missing-op", FIXTURES / "forest_115")
+    assert "tensor_forest" in finding.message and "TreePredictionsV4" in finding.facts["ops"]
+    assert tfdebugkit.fix(FIXTURES / "forest_115", "out").model is None and not Path("out").exists()
+
+
+def test_a_repaired_saved_model_keeps_its_signatures_and_assets(here):
+    original = FIXTURES / "beam_saved_115" / "saved_model"
+    model = repaired(original)
+    assert tfdebugkit.inspect(model).signatures == tfdebugkit.inspect(original).signatures
+    assert [path.read_bytes() for path in Path(model, "assets").iterdir()] == [
+        p.read_bytes() for p in (original / "assets").iterdir()
+    ]
+    assert "serving_default" in tf.saved_model.load(model).signatures
+
+
+def test_a_python_callback_is_refused(here):
+    freeze("g.pb", lambda tf: tf.py_func(abs, [tf.placeholder("float32", [], "x")], tf.float32, name="y"))
+    assert only_fault("python-callback", "g.pb").severity == "error"
+    assert tfdebugkit.fix("g.pb", "out").model is None
+
+
+def test_a_writer_version_that_does_not_parse(old_model):
+    folder = old_model("lstm_10")
+    file = read_graph_file(folder / "model.ckpt.meta", "model.ckpt.meta")
+    file.proto.meta_info_def.tensorflow_version = "1.0.0-rc2"
+    file.save()
+    assert not faults(folder)
+    file.proto.meta_info_def.tensorflow_version = "0.12.head"
+    file.save()
+    with pytest.raises(Exception, match="Invalid version"):
+        stock_run(folder / "model.ckpt")
+    only_fault("writer-version", folder)
+    assert matches_reference(repaired(folder), folder)
+
+
+def test_attributes_that_tensorflow_1_does_not_know(here, tf1_python):
+    freeze("g.pb", lambda tf: tf.matmul(tf.placeholder("float32", [2, 2], "x"), tf.ones([2, 2]), name="y"))
+    assert not faults("g.pb")
+    finding = only_fault("unknown-attribute", "g.pb", python=tf1_python)
+    assert (finding.severity, finding.facts["attr"], finding.fix.safe) == ("error", "grad_a", True)
+    assert tfdebugkit.fix("g.pb", "out", python=tf1_python).verified == "runs"
+
+
+def test_removing_an_attribute_that_may_matter_is_unsafe(here):
+    graph = v1().GraphDef()
+    graph.node.add(name="n", op="NoOp").attr["from_the_future"].b = True
+    Path("g.pb").write_bytes(graph.SerializeToString())
+    assert not only_fault("unknown-attribute", "g.pb").fix.safe
+    assert not faults(repaired("g.pb", unsafe=True))
+
+
+def test_a_repair_for_tensorflow_1_matches_the_original_run_there(here, tf1_python):
+    model = FIXTURES / "beam_saved_115" / "saved_model"
+    report = tfdebugkit.fix(
+        model, "out", python=tf1_python, reference=FIXTURES / "beam_saved_115" / "reference.npz"
+    )
+    assert report.verified == "matches" and report.applied
+
+
+def test_the_original_is_run_in_its_old_environment(here, tf1_python):
+    dates = Path(tfdebugkit.__file__).parent / "notebook" / "data" / "dates" / "frozen.pb"
+    assert tfdebugkit.fix(dates, "out", reference_python=tf1_python).verified == "matches"
