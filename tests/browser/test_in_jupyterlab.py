@@ -61,11 +61,12 @@ def test_repairing_a_broken_model_in_the_workbench(lab, page):
 
 def test_a_card_in_an_untrusted_notebook_is_text_in_either_theme(lab, page):
     card = tfdebugkit.check(HOSTILE)._repr_html_()
-    output = nbformat.v4.new_output("display_data", {"text/html": card})
+    output = nbformat.v4.new_output("display_data", {"text/html": card + "<p>$z^2$</p>"})
     cells = [nbformat.v4.new_code_cell(outputs=[output])]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), lab.folder / "card.ipynb")
     lab.open(page, "card")
+    expect(page.locator("p > mjx-container")).to_be_visible()  # MathJax has been over the output.
     shown = page.locator(".tfdebugkit")
     expect(shown).to_contain_text(HOSTILE)
     expect(shown.locator(MARKUP)).to_have_count(0)

@@ -40,7 +40,7 @@ class CheckpointPicker(widgets.VBox):
         if value:
             # Outside any handler, so that an error in `on_choose` fails the cell.
             self.value = locate_one(value).path
-            self._show()
+            self._show(self.value)
         self.observe(self._changed, "value")
 
     def __repr__(self) -> str:
@@ -59,10 +59,10 @@ class CheckpointPicker(widgets.VBox):
         self._list.mark(self.value or "")
         if self.value:
             with errors_shown_in(self._details):
-                self._show()
+                self._show(self.value)
 
-    def _show(self) -> None:
-        model = read_model(locate_one(self.value))
+    def _show(self, path: str) -> None:
+        model = read_model(locate_one(path))
         prefix, findings = model.location.path, check_model(model, Options()).findings
         self._list.mark(prefix, findings)
         said = None

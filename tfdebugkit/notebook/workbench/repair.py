@@ -41,7 +41,8 @@ class RepairPanel(Panel):
         self.children = [self.view, self.unsafe, *([self.form] if plan.applied else [])]
 
     def _repair(self) -> None:
-        destination, stages = self.destination.value.strip().strip('"'), []
+        destination = self.destination.value.strip().strip('"')
+        stages: list[str] = []
         if not destination:
             raise UsageError("Name a new folder for the copy.")
 

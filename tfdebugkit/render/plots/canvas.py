@@ -66,13 +66,13 @@ def shortened(text: str, most: int) -> str:
 
 
 def write(ax: Axes, x: float, y: float, text: str, most: int = 200, **style: Any) -> None:
-    style = {"color": INK, "va": "center", "fontsize": 9} | style
+    style = {"color": INK, "va": "center", "fontsize": 9, **style}
     ax.text(x, y, shortened(drawable(text), most), parse_math=False, family=font_families(), **style)
 
 
 def blank(ax: Axes) -> tuple[float, float]:
     """Make the axes an empty sheet, measured in points from its top left corner. Gives its size."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = (pixels * 72 / ax.figure.dpi for pixels in ax.bbox.size)
     ax.set(xlim=(0, width), ylim=(height, 0))
     ax.set_axis_off()
     return width, height

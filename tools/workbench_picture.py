@@ -1,0 +1,24 @@
+"""Take docs/images/workbench.png in a real browser: python -m tools.workbench_picture"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.jupyter_lab import serving
+
+PICTURE = Path(__file__).resolve().parents[1] / "docs/images/workbench.png"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home, serving(Path(home)) as lab, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1360, "height": 1300}, device_scale_factor=1.5)
+        outputs = lab.run(page, "05_your_model")
+        outputs.get_by_role("button", name="Repair a copy").wait_for()
+        outputs.locator(".widget-tab").first.screenshot(path=PICTURE)
+
+
+if __name__ == "__main__":
+    main()
