@@ -136,6 +136,7 @@ def test_an_unsafe_repair_waits_for_leave():
     )
     desk = desk_at("int.pbtxt", "Repair")
     assert "Repair" not in buttons(desk)
+    assert "only an unsafe repair" in text_of(desk)
     assert desk.repair.unsafe in shown(desk)
     desk.repair.unsafe.value = True
     assert "▲ unsafe" in text_of(desk)

@@ -17,10 +17,12 @@ from tfdebugkit.notebook.workbench.panels import (
     Panel,
     ShapesPanel,
     VariablesPanel,
+    rule_pages,
 )
 from tfdebugkit.notebook.workbench.repair import RepairPanel
 from tfdebugkit.notebook.workbench.subject import Subject
 from tfdebugkit.render.html import fragment, to_html
+from tfdebugkit.report import Result
 
 KINDS = ("checkpoint", "SavedModel", "graph", "other")
 SAMPLES = "These are samples. For your own models, paste a folder's path below and press Enter."
@@ -40,7 +42,10 @@ class ErrorBox(widgets.VBox):
         self.answer.value = hint("Reading…" if self.text.value.strip() else "Paste an error first.")
         if self.text.value.strip():
             with errors_shown_in(self.answer):
-                self.answer.value = to_html(api.explain(self.text.value))
+                found = api.explain(self.text.value)
+                # Plain cards: in a widget, an explanation's own links would lead away from the page.
+                cards = Result(found.findings, found.skipped) if found.findings else found
+                self.answer.value = to_html(cards) + rule_pages(found)
 
 
 class Desk(widgets.Tab):

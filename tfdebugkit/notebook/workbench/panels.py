@@ -21,6 +21,9 @@ from tfdebugkit.rules import all_rules
 NO_GRAPH = (
     "There is no graph here that can be read. A checkpoint has one only if its .meta file is beside it."
 )
+REPAIR_FIRST = (
+    "This model has errors, at which the shapes may stop. If they do, follow them in a repaired copy."
+)
 TRIAL_BATCH = 6
 MOST_INPUTS = 20
 
@@ -55,6 +58,12 @@ def picture(data: bytes) -> widgets.Image:
     return widgets.Image(value=data, layout={"max_width": "100%", "align_self": "flex-start"})
 
 
+def rule_pages(result: Result) -> str:
+    """What `tfdebugkit rule` would say, folded, for a person with no terminal."""
+    names = dict.fromkeys(finding.rule for finding in result.findings)
+    return fragment("widgets", "pages", [all_rules()[name] for name in names])
+
+
 class FindingsPanel(Panel):
     takes_trees = True
 
@@ -78,8 +87,7 @@ class FindingsPanel(Panel):
         report = subject.report
         # Here shapes have their own tab.
         skipped = [each for each in report.skipped if each.check != "shapes" or subject.inputs]
-        rules = [all_rules()[name] for name in dict.fromkeys(finding.rule for finding in report.findings)]
-        self.view.value = to_html(replace(report, skipped=skipped)) + fragment("widgets", "pages", rules)
+        self.view.value = to_html(replace(report, skipped=skipped)) + rule_pages(report)
         show_if(self.repair, not subject.as_tree and any(finding.fix for finding in report.findings))
 
     def _other_weights(self, _: object) -> None:
@@ -144,7 +152,8 @@ class ShapesPanel(Panel):
         )
         self.follow = button("Follow the shapes", lambda: self.act(self._follow), "play", "primary")
         self.form = [widgets.HTML(advice), *lines, widgets.HBox([self.follow])]
-        self.children, self.view.value = [*self.form, self.view], ""
+        self.children = [*self.form, self.view]
+        self.view.value = "" if self.subject.report.ok else hint(REPAIR_FIRST)
 
     def _follow(self) -> None:
         self.children = [*self.form, self.view]

@@ -25,9 +25,11 @@ def draw_graph(graph: Graph, marked: Iterable[str] = (), title: str = "", ax: Ax
 
     Nodes inside a function are marked as "node@function".
     """
+    marked = list(dict.fromkeys(marked))
     scope, marks = scope_to_draw(graph, marked)
     about = f"{count(len(scope.nodes), 'node')}" + (f" in the function {scope.name}" if scope.name else "")
     about += f", {len(set(marks)):,} marked ✖" if marks else ""
+    about += f" and {len(marked) - len(marks):,} elsewhere" if 0 < len(marks) < len(marked) else ""
     scopes = overview(scope, marks)
     about += "; arrows that skip ahead are left out" if scopes.thinned else ""
     panels = [(scopes, title or "The graph, by scope", about)]
@@ -93,11 +95,11 @@ def _box(ax: Axes, box: Box, x: float, y: float, width: float, half: float, loos
     corner, outline = (x - width / 2, y - half), "round,pad=0,rounding_size=4"
     ax.add_patch(FancyBboxPatch(corner, width, 2 * half, outline, fc=fill, ec=edge, lw=thick, zorder=2))
     label = f"✖ {box.label}" if box.marked else box.label
-    letter = canvas.LETTER * (1.1 if box.marked else 0.95)
+    letter = canvas.LETTER * (1.1 if box.marked else 1)
     size = max(7, min(9, half * 0.75, (width - 4) / letter / max(1, canvas.width_of(label))))
     most, weight = int((width - 4) / letter / size + 0.01), "bold" if box.marked else "normal"
     if half < 9:
         write(ax, x, y, label, most, ha="center", fontsize=size, weight=weight)
         return
     write(ax, x, y - half * 0.36, label, most, ha="center", fontsize=size, weight=weight)
-    write(ax, x, y + half * 0.48, box.detail, int(width / 4), ha="center", fontsize=7, color=canvas.FAINT)
+    write(ax, x, y + half * 0.48, box.detail, int(width / 4.3), ha="center", fontsize=7, color=canvas.FAINT)
