@@ -61,10 +61,13 @@ def try_case(seed, scratch):
             assert str(tfdebugkit.inspect(model))
         if seed % 10 == 1:
             assert str(tfdebugkit.diff(source / about(source)["model"], model))
+        if seed % 25 == 2:
+            assert str(tfdebugkit.fix(model, scratch / "out", quick=True, unsafe=True))
     except tfdebugkit.UsageError as refusal:
         assert str(refusal)
     finally:
         file.write_bytes(before)
+        shutil.rmtree(scratch / "out", ignore_errors=True)
     if time.monotonic() - started > PATIENCE_SECONDS:
         raise TimeoutError(file)
 

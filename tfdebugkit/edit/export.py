@@ -1,6 +1,7 @@
 """Make a SavedModel of a frozen graph, or of a checkpoint with its .meta."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def export(model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRo
     signature.method_name = "tensorflow/serving/predict"
     _describe(signature.inputs, inputs)
     _describe(signature.outputs, outputs)
+    _avoid_case_clashes(meta.graph_def, signature.outputs)
     _initialise_tables(graph, meta)
     (location.folder / "saved_model.pb").write_bytes(saved.SerializeToString())
     model.graph_file.path.unlink()
@@ -48,6 +50,15 @@ def _describe(infos: Proto, rows: Sequence[TensorRow]) -> None:
             key += "_"
         infos[key].name, infos[key].dtype = row.name, dtype_number(row.dtype)
         set_shape(infos[key].tensor_shape, row.shape)
+
+
+def _avoid_case_clashes(graph: Proto, outputs: Proto) -> None:
+    """TensorFlow 2's loader loses the node "softmax" if there is also a "Softmax"."""
+    names = Counter(node.name.lower() for node in graph.node)
+    for key, info in sorted(outputs.items()):
+        if names[node_of(info.name).lower()] > 1:
+            alias = graph.node.add(name=f"serving_default_output/{key}", op="Identity", input=[info.name])
+            alias.attr["T"].type, info.name = info.dtype, f"{alias.name}:0"
 
 
 def _initialise_tables(graph: Graph, meta: Proto) -> None:
