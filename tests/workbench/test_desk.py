@@ -1,10 +1,13 @@
 import os
+import shutil
+import sys
 from pathlib import Path
 
+import ipywidgets as widgets
 import pytest
 
 import tfdebugkit
-from tests.workbench.reading import buttons, field, pictures, shown, text_of
+from tests.workbench.reading import AS_SHOWN, HOSTILE, Parsed, buttons, field, pictures, shown, text_of
 from tfdebugkit.notebook.workbench.desk import Desk
 from tfdebugkit.notebook.workbench.subject import Subject
 
@@ -144,3 +147,22 @@ def test_an_unsafe_repair_waits_for_leave():
     buttons(desk)[os.path.join("dates", "frozen.pb")].click()
     desk.turn_to("Repair")
     assert not desk.repair.unsafe.value
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a file name")
+def test_a_hostile_name_stays_text_on_every_tab():
+    name = HOSTILE.replace("/", "")
+    shutil.copy("dates/frozen.pb", f"{name}.pb")
+    desk = desk_at(f"{name}.pb")
+    for title in desk.tabs.titles:
+        desk.turn_to(title)
+        assert AS_SHOWN.replace("/", "") in text_of(desk)
+        assert "cannot do that" not in text_of(desk)
+        for widget in shown(desk):
+            assert all(
+                text.replace("\n", "").isprintable()
+                for text in widget.get_state().values()
+                if type(text) is str
+            )
+            if isinstance(widget, widgets.HTML):
+                assert not {"script", "img"} & set(Parsed(widget.value).tags)

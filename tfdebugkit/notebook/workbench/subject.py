@@ -63,6 +63,7 @@ class Subject:
     def free_name(self, ending: str, suffix: str = "") -> str:
         """A name like the model's, such as "run-fixed" or "run-fixed-2", that nothing has yet."""
         stem = Case(self.model, Options()).suggested_out.removesuffix("-fixed") if self.model else "model"
+        stem = "".join(filter(str.isprintable, stem))
         numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         names = (f"{stem}-{ending}{number}{suffix}" for number in numbers)
         return next(name for name in names if not os.path.lexists(name))
