@@ -6,15 +6,18 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from papermill import inspect_notebook
 
 from tests.workbench.reading import Parsed
 from tfdebugkit import UsageError
 from tfdebugkit.notebook import Workbench
 from tfdebugkit.notebook.lab import place_notebooks
 from tfdebugkit.notebook.workbench.bench import CheckFailed
+from tfdebugkit.notebook.workbench.parameters import Parameters
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOK = ROOT / "notebooks/05_your_model.ipynb"
@@ -151,3 +154,7 @@ def test_the_sweep():
     assert done.returncode == 0, done.stderr
     for size, rows in ((16, "give 6 rows"), (32, "become 24 rows")):
         assert f"6 images of {size}×{size} {rows}" in Path(f"drift-{size}.ipynb").read_text("utf-8")
+
+
+def test_the_help_lists_every_parameter():
+    assert list(inspect_notebook(NOTEBOOK)) == [field.name for field in fields(Parameters)]
