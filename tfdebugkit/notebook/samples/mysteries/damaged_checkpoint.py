@@ -93,6 +93,9 @@ def build(seed: int) -> Mystery:
     for step in range(1, 3 * interval + 1):
         model.train_step()
         if step % interval == 0:
+            # Rounded, so that every processor writes the same bytes and the damage is the same.
+            for variable in model.variables:
+                variable.assign(np.round(variable.numpy(), 2))
             saves.append(manager.save(step))
             weights.append(model.weights.numpy())
     case.damage(saves)
