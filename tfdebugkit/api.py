@@ -86,6 +86,8 @@ def fix(
 
     if reference is not None and reference_python is not None:
         raise UsageError("give a reference file or a reference interpreter, not both")
+    if not isinstance(rename or {}, Mapping):
+        raise UsageError('rename maps patterns to replacements, as in {"^tower_0/": ""}')
     if quick and (reference is not None or reference_python is not None):
         raise UsageError("a quick fix runs nothing, so it cannot compare with a reference")
     options = make_options(checkpoint, inputs, quick, written_by, python, op_library, outputs)

@@ -209,3 +209,17 @@ def test_a_live_graph_counts_the_ops_of_its_process_and_its_callbacks():
     graph = v1().GraphDef()
     graph.node.add(name="n", op="NoSuchOp")
     assert "--op-library" in only_fault("missing-op", graph).help
+
+
+def test_a_vocabulary_becomes_an_asset(here):
+    def build(tf):
+        words = tf.lookup.TextFileInitializer("/old/words.txt", tf.string, -2, tf.int64, -1)
+        tf.identity(tf.lookup.StaticHashTable(words, -1).lookup(tf.placeholder(tf.string, [1], "x")), "y")
+
+    with pytest.raises(tfdebugkit.UsageError, match="words.txt"):
+        tfdebugkit.fix(freeze("g.pb", build), "out", saved_model=True)
+    Path("words.txt").write_text("a\nb\n")
+    assert tfdebugkit.fix("g.pb", "out", saved_model=True).verified == "runs"
+    Path("words.txt").unlink()
+    loaded = tf.saved_model.load("out")
+    assert loaded.signatures["serving_default"](x=tf.constant(["b"]))["y"] == [1]

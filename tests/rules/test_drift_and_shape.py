@@ -36,6 +36,15 @@ def test_weights_imported_without_their_collections_are_stranded():
     assert finding.facts["nodes"] == ["pixels_1", "output_node_1"]
 
 
+def test_a_new_head_on_imported_weights_that_no_saver_covers_yet():
+    with session() as opened:
+        logits = forward(variable("base"))
+        v1().train.Saver()
+        head = variable("head")
+        train(logits @ head, var_list=[head])
+    assert only_fault("stranded-weights", opened.graph).facts["variables"] == ["base"]
+
+
 def frozen_backbone():
     head = variable("head")
     train(forward(variable("base")) @ head, var_list=[head])

@@ -151,6 +151,7 @@ def test_line_ends_of_a_v1_checkpoint_and_of_a_graph(old_model):
         (".index", "weights.index", "renamed-file"),
         (DATA, f"model.ckpt-2(3){DATA}", "renamed-file"),
         (DATA, "model.ckpt-2.data", "renamed-file"),
+        (DATA, "model.ckpt-2", "renamed-file"),
         (DATA, f"model.ckpt-2{DATA}.tempstate8841", "interrupted-save"),
     ],
 )
@@ -232,3 +233,22 @@ def test_text_graphs_as_editors_save_them(here, encoding, rule):
     assert tfdebugkit.inspect("graph.pbtxt").ops == {"NoOp": 1}
     if rule:
         assert Path(repaired("graph.pbtxt")).read_bytes().startswith(b"node {")
+
+
+@pytest.mark.parametrize(
+    "renames",
+    [
+        {"saved_model.pb": "my model.pb"},
+        {"variables": "Variables (1)"},
+        {f"variables/variables{suffix}": f"variables/model.ckpt{suffix}" for suffix in (".index", DATA)},
+    ],
+)
+def test_the_parts_of_a_saved_model_get_their_names_back(here, renames):
+    module = tf.Module()
+    module.w = tf.Variable(3.0)
+    tf.saved_model.save(module, "model")
+    for old, new in renames.items():
+        Path("model", old).rename(Path("model", new))
+    assert_tensorflow_fails("model")
+    only_fault("renamed-file", "model")
+    assert tf.saved_model.load(repaired("model")).w == 3

@@ -138,3 +138,11 @@ def test_an_rnn_for_gpus_only_is_a_warning_with_no_repair(here):
     finding = only_fault("missing-kernel", freeze("g.pb", build))
     assert finding.fix is None and "CudnnCompatible" in finding.help
     assert tfdebugkit.fix("g.pb", "out").model is None
+
+
+def test_two_type_attributes_are_widened_together(here):
+    def build(tf):
+        x = tf.constant(np.arange(8).reshape(1, 2, 2, 2, 1), "float16")
+        tf.identity(tf.gradients(tf.nn.max_pool3d(x, 2, 2, "VALID"), x)[0], "y")
+
+    assert stock_run(repaired(freeze("g.pb", build)), {}, ["y:0"])[0].ravel().tolist() == [0] * 7 + [1]

@@ -14,6 +14,7 @@ from tests.support import (
     matches_reference,
     only_fault,
     repaired,
+    session,
     stock_run,
     v1,
 )
@@ -172,3 +173,26 @@ def test_a_repair_for_tensorflow_1_matches_the_original_run_there(here, tf1_pyth
 def test_the_original_is_run_in_its_old_environment(here, tf1_python):
     dates = Path(tfdebugkit.__file__).parent / "notebook" / "data" / "dates" / "frozen.pb"
     assert tfdebugkit.fix(dates, "out", reference_python=tf1_python).verified == "matches"
+
+
+def test_a_lowering_inside_a_v1_loop_runs_under_the_loader_of_tensorflow_2(here):
+    folder = FIXTURES / "gather_tree_loop_115"
+    report = tfdebugkit.fix(folder, "out", saved_model=True, reference=folder / "reference.npz")
+    assert (report.verified, report.findings) == ("matches", [])
+
+
+@pytest.mark.parametrize("op", ["FusedBatchNormGradV3", "Neg"])
+def test_noted_shapes_that_tensorflow_no_longer_infers(here, op):
+    with session() as opened:
+        x, ones = v1().placeholder("float32", [1, 2, 2, 3], "x"), tf.ones([3])
+        y = v1().nn.fused_batch_norm(-x, ones, ones, ones, ones, is_training=False)[0]
+        tf.identity(y, "y"), tf.gradients(y, x)
+        graph = opened.graph.as_graph_def(add_shapes=True)
+    assert not faults(graph)
+    # TensorFlow 1 noted the number of channels for the gradient's last outputs.
+    next(node for node in graph.node if node.op == op).attr["_output_shapes"].list.shape[-1].dim[0].size = 3
+    Path("g.pb").write_bytes(graph.SerializeToString())
+    with pytest.raises(ValueError, match="inconsistent"):
+        stock_run("g.pb")
+    assert [each.rule for each in faults("g.pb")] == ([] if op == "Neg" else ["outdated-shapes"])
+    assert stock_run(repaired("g.pb"), {"x:0": [[[[-1] * 3] * 2] * 2]}, ["y:0"])[0].min() == 1

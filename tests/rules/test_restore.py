@@ -54,12 +54,15 @@ def test_tensorflows_own_rnn_renames_are_safe(here):
         (["a/w", "b/w"], ["model/a/w", "model/b/w"], "scope was dropped"),
         (["new/a/w", "new/b/w"], ["old/a/w", "old/b/w"], "scope was renamed"),
         (["dense_2/w", "dense_3/w"], ["dense/w", "dense_1/w"], "built twice"),
+        (["dense/w", "dense_1/w"], ["dense_1/w", "dense_2/w"], "built twice"),
+        (["dense_1/w", "dense_2/w"], ["dense/w", "dense_1/w"], "built twice"),
+        (["fc/kernel", "fc/bias"], ["fc/weights", "fc/biases"], "another library"),
     ],
 )
 def test_an_inferred_mapping_needs_unsafe(here, wanted, stored, reason):
     values = [np.full(3, number, "f") for number in range(2)]
     finding = mismatch(dict(zip(wanted, values, strict=True)), dict(zip(stored, values, strict=True)))
-    assert reason in finding.message and finding.facts["variables"] == wanted
+    assert reason in finding.message and sorted(finding.facts["variables"]) == sorted(wanted)
     assert tfdebugkit.fix("run", "out").model is None
     assert same_values(stock_values(repaired("run", unsafe=True)), dict(zip(wanted, values, strict=True)))
 
@@ -72,6 +75,8 @@ def test_an_inferred_mapping_needs_unsafe(here, wanted, stored, reason):
         ({"w": np.ones(2, "float64")}, filled(w=(2,)), "type changed"),
         (filled(w=(2,), w__Adam=(2,), beta1_power=()), filled(w=(2,)), "optimizer"),
         (filled(w=(2,), w_1=(2,)), filled(w=(2,)), "built twice"),
+        (filled(conv1__w=(2,), conv2__w=(2,)), filled(conv2__w=(2,), conv3__w=(2,)), "1 missing, 1 unused"),
+        (filled(d_2__w=(2,), d_3__w=(2,)), filled(d__w=(2,), d_1__w=(2,), d_2__w=(2,)), "1 missing"),
         (filled(left__w=(2,), right__w=(2,)), filled(w=(2,)), "2 missing"),
         (filled(w=(2,)), filled(left__w=(2,), right__w=(2,)), "1 missing, 2 unused"),
     ],

@@ -1,8 +1,9 @@
 """Make a SavedModel of a frozen graph, or of a checkpoint with its .meta."""
 
 import re
+import shutil
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tfdebugkit.edit.checkpoints import rewrite
@@ -16,8 +17,10 @@ from tfdebugkit.report import TensorRow
 from tfdebugkit.runtime.schemas import Proto, dtype_number, message
 
 
-def export(model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRow]) -> None:
-    """Replaces the files in the model's folder, which must be a copy's."""
+def export(
+    model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRow], assets: Mapping[str, Path]
+) -> None:
+    """Replaces the files in the model's folder, which must be a copy's. `assets` is by the tensor that names each."""
     graph, location = model.main_graph, model.location
     assert graph is not None and model.graph_file is not None
     saved = message("SavedModel")(saved_model_schema_version=1)
@@ -34,6 +37,10 @@ def export(model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRo
     _describe(signature.outputs, outputs)
     _avoid_case_clashes(meta.graph_def, signature.outputs)
     _initialise_tables(graph, meta)
+    for tensor, file in assets.items():
+        (location.folder / "assets").mkdir(exist_ok=True)
+        shutil.copyfile(file, location.folder / "assets" / file.name)
+        meta.asset_file_def.add(filename=file.name, tensor_info={"name": tensor})
     (location.folder / "saved_model.pb").write_bytes(saved.SerializeToString())
     model.graph_file.path.unlink()
     if model.weights is not None:

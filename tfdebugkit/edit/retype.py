@@ -1,6 +1,6 @@
 """Compute a node in a type that has a kernel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from tfdebugkit.edit.calls import Wrapper
@@ -18,18 +18,19 @@ CARRIES_FLOATS = """
 """.split()
 
 
-def compute_in(site: Site, attr: str, dtype: str, ops: dict[str, Proto]) -> None:
+def compute_in(site: Site, attrs: Sequence[str], dtype: str, ops: dict[str, Proto]) -> None:
     """The result is cast back."""
-    _wrap(site, attr, dtype_number(dtype), ops, True, set())
+    _wrap(site, attrs, dtype_number(dtype), ops, True, set())
 
 
 def _wrap(
-    site: Site, attr: str, wide: int, ops: dict[str, Proto], cast_back: bool, already: set[int]
+    site: Site, attrs: Sequence[str], wide: int, ops: dict[str, Proto], cast_back: bool, already: set[int]
 ) -> None:
     """`already` lists the inputs that arrive in the new type."""
     node, definition = site.node, ops[site.node.op]
     widened = type(node)(op=node.op, attr={name: node.attr[name] for name in node.attr})
-    widened.attr[attr].type = wide
+    for attr in attrs:
+        widened.attr[attr].type = wide
     given = [wide if index in already else each for index, each in enumerate(input_types(node, definition))]
     wrapper = Wrapper(ops, given)
 
@@ -66,7 +67,7 @@ class FloatResults:
             if len(already) == len(input_types(site.node, definition)):
                 site.node.attr[attr].type = self._float
             else:
-                _wrap(site, attr, self._float, self._ops, False, already)
+                _wrap(site, [attr], self._float, self._ops, False, already)
 
     def _retype(self, site: Site, attr: str) -> set[int]:
         key = site.scope.name, site.node.name

@@ -15,7 +15,7 @@ from tfdebugkit.report import FAMILIES, SEVERITIES, Finding, ModelRow, Report, S
 from tfdebugkit.rules import Rule, all_rules
 from tfdebugkit.rules.case import Case, Options
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.runtime.errors import TensorFlowUnavailable
+from tfdebugkit.runtime.errors import OpLibraryRefused, TensorFlowUnavailable
 from tfdebugkit.runtime.snapshot import snapshot
 
 # Below this, starting processes costs more than it saves.
@@ -42,7 +42,12 @@ def finding(rule: str, problem: Problem) -> Finding:
 
 def unavailable(error: TensorFlowUnavailable) -> Finding:
     headline = f"TensorFlow cannot be used in {error.python}"
-    advice = "install or mend TensorFlow there; nothing was checked"
+    advice = "install or mend TensorFlow there (--python needs 1.15 or later); nothing was checked"
+    if isinstance(error, OpLibraryRefused):
+        headline = f"the TensorFlow in {error.python} cannot load an op library"
+        advice = (
+            "build the library against this TensorFlow, or use --python with the one that it was built for"
+        )
     return finding(
         "tensorflow-unavailable", Problem("error", headline, error.reason.splitlines()[-6:], advice)
     )

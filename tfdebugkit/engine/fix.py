@@ -10,11 +10,11 @@ from tfdebugkit.engine.loading_code import loading_code
 from tfdebugkit.engine.request import Request
 from tfdebugkit.formats.graph import node_of
 from tfdebugkit.formats.model import Model, read_model
-from tfdebugkit.formats.paths import local
 from tfdebugkit.report import FAMILIES, Applied, FixReport, Skipped, UsageError
 from tfdebugkit.rules import Rule
 from tfdebugkit.rules.case import Options
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.version import outdated_shapes
 from tfdebugkit.runtime.errors import TensorFlowUnavailable, WorkerError
 
 GRAPH_FAMILIES = ("op", "version", "kernel")
@@ -24,7 +24,10 @@ Step = tuple[Rule, Problem, Repair]
 
 def fix(path: str, out: str, options: Options, request: Request) -> FixReport:
     try:
-        return _fix(path, Path(local(out, "destination")), options, request)
+        report = _fix(path, Path(out), options, request)
+        if report.out is None and any(outdated_shapes.COMPLAINT in each.message for each in report.findings):
+            return _fix(path, Path(out), replace(options, shapes_refused=True), request)
+        return report
     except TensorFlowUnavailable as error:
         return FixReport([unavailable(error)])
     except WorkerError as error:
@@ -116,7 +119,9 @@ def _asked_for(model: Model, options: Options, request: Request) -> list[Applied
         [_applied("rename", user_edits.renaming(model, request))] if request.rename or request.drop else []
     )
     return asked + (
-        [_applied("saved-model", user_edits.exporting(model, options))] if request.saved_model else []
+        [_applied("saved-model", user_edits.exporting(model, options, model.location.folder))]
+        if request.saved_model
+        else []
     )
 
 
@@ -153,7 +158,12 @@ def _repair(
                 model.graph_file.save()
         elif convert and all(problem.severity != "error" for _, problem in diagnosis.problems):
             convert = False
-            _apply("saved-model", user_edits.exporting(model, options), request, applied)
+            _apply(
+                "saved-model",
+                user_edits.exporting(model, options, original.location.folder),
+                request,
+                applied,
+            )
         else:
             if edited:  # It vouches for the files as they were.
                 (stage / "fingerprint.pb").unlink(missing_ok=True)
@@ -218,7 +228,9 @@ def _verified(
 def _with_model(report: FixReport, model: Model) -> FixReport:
     if report.ok:
         report.model = (model.location.weights_from or model.location).path
-        report.load_with = loading_code(model)
+        report.load_with = loading_code(
+            model, as_object=all(each.rule != "load-failure" for each in report.findings)
+        )
     return report
 
 

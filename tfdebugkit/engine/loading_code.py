@@ -6,16 +6,18 @@ from tfdebugkit.formats.wants import restore_op
 from tfdebugkit.rules.wording import literal
 
 
-def loading_code(model: Model) -> str:
-    return "\n".join(["import tensorflow as tf", *_lines(model)])
+def loading_code(model: Model, as_object: bool) -> str:
+    """Without `as_object`, a SavedModel goes through the v1 loader."""
+    return "\n".join(["import tensorflow as tf", *_lines(model, as_object)])
 
 
-def _lines(model: Model) -> list[str]:
+def _lines(model: Model, as_object: bool) -> list[str]:
     path, file, graph = literal(model.location.path), model.graph_file, model.main_graph
     if file is None or graph is None:
         return [f"weights = tf.train.load_checkpoint({path})"]
-    if file.form == "SavedModel":
-        tags = f", tags=[{', '.join(map(literal, graph.tags))}]" if len(file.graphs) > 1 else ""
+    tag_list = f"[{', '.join(map(literal, graph.tags))}]"
+    if file.form == "SavedModel" and as_object:
+        tags = f", tags={tag_list}" if len(file.graphs) > 1 else ""
         names = sorted(
             (each.name for each in roles.signatures(graph)), key=lambda name: name != "serving_default"
         )
@@ -25,6 +27,8 @@ def _lines(model: Model) -> list[str]:
         ]
     source = literal(model.location.folder / (model.location.graph or ""))
     lines = ["session = tf.compat.v1.Session(graph=tf.Graph())", "with session.graph.as_default():"]
+    if file.form == "SavedModel":
+        return [*lines, f"    tf.compat.v1.saved_model.load(session, {tag_list}, {path})"]
     if file.form == "MetaGraphDef":
         lines.append(f"    saver = tf.compat.v1.train.import_meta_graph({source})")
         return lines + ([f"    saver.restore(session, {path})"] if model.weights else [])

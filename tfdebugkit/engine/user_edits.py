@@ -1,16 +1,21 @@
 """The changes that the user asks for by name: renames, drops, and a SavedModel."""
 
+import os
 import re
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 from tfdebugkit.edit.checkpoints import rewrite
 from tfdebugkit.edit.export import export
 from tfdebugkit.engine.request import Request
 from tfdebugkit.formats import roles
+from tfdebugkit.formats.flatten import origin_of
 from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.op_defs import type_of
+from tfdebugkit.formats.paths import is_inside, last_part
+from tfdebugkit.formats.wants import strings
 from tfdebugkit.report import TensorRow, UsageError
 from tfdebugkit.rules.case import Options
 from tfdebugkit.rules.problem import Repair
@@ -66,7 +71,7 @@ def _matching(pattern: str, names: list[str]) -> list[str]:
     return found
 
 
-def exporting(model: Model, options: Options) -> Repair:
+def exporting(model: Model, options: Options, original_folder: Path) -> Repair:
     graph = model.main_graph
     if graph is None or model.location.kind == "SavedModel":
         raise UsageError("--saved-model needs a frozen graph, or a checkpoint with its .meta")
@@ -87,9 +92,23 @@ def exporting(model: Model, options: Options) -> Repair:
     details = [f"input {row.name}" for row in inputs] + [f"output {row.name}" for row in outputs]
     return Repair(
         "Write a SavedModel with the signature serving_default",
-        partial(export, model, inputs, outputs),
+        partial(export, model, inputs, outputs, _vocabularies(graph, original_folder)),
         details=details,
     )
+
+
+def _vocabularies(graph: Graph, folder: Path) -> dict[str, Path]:
+    """The files that fill the graph's tables. Their paths are the author's, so they are looked for beside the model."""
+    found = {}
+    for node in graph.top.with_op("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
+        for path in strings(graph.top, node.input[1]):
+            file = folder / last_part(path)
+            if not (os.path.isfile(file) and is_inside(file, folder)):
+                raise UsageError(
+                    f"the graph reads {path}. Put that file in {folder}, so that it can become an asset."
+                )
+            found[tensor_of(origin_of(graph.top, node.input[1])[0].name)] = file
+    return found
 
 
 def _inferred_outputs(graph: Graph) -> list[str]:

@@ -17,7 +17,6 @@ UNFINISHED = re.compile(r"(.+)_temp(?:_[0-9a-f]{32})?", re.S)
 COPY_MARK = re.compile(r" ?\(\d+\)| - (?:Copy|副本)| copy(?: \d+)?(?=\.|$)|\.tempstate\d+$|^Copy of ")
 ADDED_SUFFIX = re.compile(r"(\.index|\.meta|-of-\d{5}|^saved_model\.pb)\.(?:txt|bin|dms)$")
 SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt", "saved_model.cpb")
-MODEL_SUFFIXES = (".pb", ".pbtxt", ".ckpt")
 NOT_GRAPHS = ("keras_metadata.pb", "fingerprint.pb", "projector_config.pbtxt", "saved_model_debug_info.pb")
 NEVER_MODELS = frozenset(
     ".jpg .jpeg .png .gif .bmp .tif .wav .mp3 .mp4 .py .pyc .ipynb .md .json .csv .tsv .xml .yml .yaml .html"
@@ -45,26 +44,53 @@ def step_of(prefix: str) -> int | None:
 def saved_model_in(folder: Path, names: list[str], subfolders: list[str]) -> Location | None:
     files = {expected_name(name): folder / name for name in sorted(names, key=len, reverse=True)}
     graph = next((name for name in SAVED_MODEL_FILES if name in files), None)
-    weights = []
-    if "variables" in subfolders:
-        try:
-            entries = list((folder / "variables").iterdir())
-        except OSError:
-            entries = []
-        inner = [[entry.name for entry in entries if entry.is_dir() == flag] for flag in (False, True)]
-        weights = [
-            each for each in checkpoints_in(folder / "variables", *inner) if each.prefix == "variables"
-        ]
-    if graph is None and not weights:
+    weights = _saved_variables(folder, subfolders)
+    if graph is None and weights:
+        graph = _misnamed_saved_model(folder, names, files)
+        if graph is None and weights.prefix != "variables":
+            return None
+    elif graph is None:
         return None
     found = {graph: files[graph]} if graph else {}
-    found |= {f"variables/{name}": path for each in weights for name, path in each.files.items()}
-    if graph and not weights:  # An upload that lost its folders.
+    if weights and weights.prefix:
+        found |= {
+            SAVED_PREFIX + name.removeprefix(weights.prefix): path
+            for name, path in weights.weight_files.items()
+        }
+    else:  # An upload that lost its folders.
         found |= {
             f"variables/{n}": path for n, path in files.items() if re.match(r"variables\.(index|data-)", n)
         }
-    unfinished = weights[0].unfinished if weights else ()
+    unfinished = weights.unfinished if weights else ()
     return Location("SavedModel", folder, "", graph or SAVED_MODEL_FILES[0], SAVED_PREFIX, found, unfinished)
+
+
+def _saved_variables(folder: Path, subfolders: list[str]) -> Location | None:
+    """The checkpoint in variables/: the one of that name, or else the only one."""
+    name = max(
+        (name for name in subfolders if expected_name(name).lower() == "variables"),
+        key="variables".__eq__,
+        default=None,
+    )
+    try:
+        entries = list((folder / name).iterdir()) if name else []
+        inner = [[entry.name for entry in entries if entry.is_dir() == flag] for flag in (False, True)]
+    except OSError:
+        return None
+    found = checkpoints_in(folder / name, *inner) if name else []
+    found = [each for each in found if each.prefix == "variables"] or found
+    return found[0] if len(found) == 1 else None
+
+
+def _misnamed_saved_model(folder: Path, names: list[str], files: dict[str, Path]) -> str | None:
+    """Adds it to `files` under its right name."""
+    for name in sorted(names):
+        kind = "" if Path(name).suffix.lower() in NEVER_MODELS else kind_or_unknown(folder / name)
+        if kind.endswith("SavedModel"):
+            right = SAVED_MODEL_FILES[kind.startswith("text")]
+            files[right] = folder / name
+            return right
+    return None
 
 
 def checkpoints_in(folder: Path, names: list[str], subfolders: list[str]) -> list[Location]:
@@ -74,7 +100,12 @@ def checkpoints_in(folder: Path, names: list[str], subfolders: list[str]) -> lis
     for name in names:
         shard = V1_SHARD.fullmatch(name)
         stem = shard[1] if shard else name
-        if name in taken or any(each.endswith(".index") for each in groups.get(stem, ())):
+        if name in taken:
+            continue
+        if f"{stem}.index" in groups.get(stem, ()):
+            # Blogs advise giving the data the name of the prefix.
+            if stem == name and not any(".data-" in each for each in groups[stem]):
+                groups[stem][f"{stem}.data-00000-of-00001"] = folder / name
             continue
         if Path(name).suffix.lower() in NEVER_MODELS:
             continue

@@ -38,7 +38,10 @@ def read_live(thing: Any, checkpoint: Location | None, quick: bool) -> Model:
             f"{label} is no path, tf.Graph, GraphDef, concrete function, tf.Module, Checkpoint or Keras model"
         )
     elif checkpoint is None:
-        raise UsageError(f"give checkpoint=... to hold the variables of {label} against")
+        raise UsageError(
+            f"{label} is no graph. Give its path or a concrete function; check also takes it with"
+            " checkpoint=..."
+        )
     elif model.weights is not None:
         model.wanted = _wants(thing, model.weights, tf)
         if not model.wanted:

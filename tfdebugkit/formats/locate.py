@@ -143,8 +143,11 @@ def _walk(root: Path) -> Found:
         if seen > MOST_ENTRIES:
             raise _too_large(root)
         own = {path.name for each in models for path in each.unfinished}
-        if any(each.kind == "SavedModel" for each in models):
-            own.update(SAVED_MODEL_FOLDERS)
+        for saved in (each for each in models if each.kind == "SavedModel"):
+            own.update(
+                SAVED_MODEL_FOLDERS,
+                (path.parent.name for path in saved.files.values() if path.parent != folder),
+            )
         for name in reversed(folders):
             if name in own or name.startswith(".") or name in SKIPPED_FOLDERS:
                 continue

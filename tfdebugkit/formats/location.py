@@ -33,6 +33,8 @@ class Location:
         """The string to hand to TensorFlow."""
         if self.kind == "absent":
             return self.given
+        if self.weights_from and self.kind == "checkpoint":
+            return self.weights_from.path
         name = {"checkpoint": self.prefix, "SavedModel": None}.get(self.kind, self.graph)
         if name and self.folder == Path() and self.kind == "checkpoint":
             return os.path.join(os.curdir, name)  # Early versions do not find a bare prefix.

@@ -24,6 +24,10 @@ def is_absolute_anywhere(text: str) -> bool:
 
 def local(path: str | os.PathLike[str], role: str = "path") -> str:
     """The path as text, refused if it is not one on this machine."""
+    if not isinstance(path, (str, os.PathLike)):
+        raise UsageError(
+            f"the {role} must be text or a Path, not {type(path).__name__}; save a live model first"
+        )
     text = os.fspath(path)
     if is_remote(text):
         raise UsageError(f"{text} is remote. Copy it to this machine first: tfdebugkit opens no connection.")

@@ -25,6 +25,8 @@ class Options:
     target: Interpreter = OWN
     # The graph is to be called from TensorFlow 2, which refuses every op that was ever removed.
     for_functions: bool = False
+    # TensorFlow has objected to the shapes that the graph notes.
+    shapes_refused: bool = False
 
 
 @dataclass
@@ -70,7 +72,7 @@ class Case:
     def fix_command(self, *more: str) -> str:
         location, options = self.model.location, self.options
         if self.model.is_live:
-            return "save the model, then run tfdebugkit fix on its files"
+            return f"{command('fix', 'MODEL', '-o', 'OUT', *more)}, once the model is saved"
         path = location.given if location.reached != "by folder" or location.weights_from else location.path
         path = str(location.folder) if location.reached == "by folder" and location.state else path
         flags = ["--checkpoint", options.checkpoint] if options.checkpoint else []

@@ -17,3 +17,7 @@ class TensorFlowUnavailable(Exception):
     def __init__(self, python: str, reason: str) -> None:
         super().__init__(python, reason)
         self.python, self.reason = python, reason
+
+
+class OpLibraryRefused(TensorFlowUnavailable):
+    """TensorFlow itself works."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tfdebugkit.report import UsageError
-from tfdebugkit.runtime.errors import TensorFlowRaised, TensorFlowUnavailable, WorkerDied
+from tfdebugkit.runtime.errors import OpLibraryRefused, TensorFlowRaised, TensorFlowUnavailable, WorkerDied
 
 SCRIPT = Path(__file__).parent.parent / "worker" / "main.py"
 SECONDS_PER_JOB = 300
@@ -97,7 +97,7 @@ def ask(python: str, setup: Setup, job: str, arguments: dict[str, Any]) -> Any:
     except TensorFlowRaised as error:
         if pending:
             worker.stop()
-            raise TensorFlowUnavailable(python, str(error)) from None
+            raise OpLibraryRefused(python, str(error)) from None
         _keep(key, worker)
         raise
     except BaseException:

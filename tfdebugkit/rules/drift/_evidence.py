@@ -80,7 +80,8 @@ def stranded(graph: Graph) -> list[tuple[Optimizer, list[str]]]:
         # The two halves of a GAN each read what the other trains.
         partners = [other.updates for other in trainers if other.reads & optimizer.updates]
         left = optimizer.reads.difference(*own_savers, *partners)
-        # With no saver yet, a backbone that is frozen on purpose looks the same, but for the second pass.
-        if left and (own_savers or (left.intersection(used_twice(top)) and collided_names(graph))):
+        # In a graph with no saver at all, a backbone that is frozen on purpose looks the same, but for the
+        # second pass.
+        if left and (savers or (left.intersection(used_twice(top)) and collided_names(graph))):
             found.append((optimizer, [name for name in top.by_name if name in left]))
     return found

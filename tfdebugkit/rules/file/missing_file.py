@@ -5,6 +5,7 @@ folder and its assets. `latest_checkpoint` and `list_variables` succeed with the
 rebuilt, because the data holds no names or shapes.
 """
 
+import glob
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file import _damage
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Seen, Symptom, answer, command_for
+from tfdebugkit.rules.wording import some
 
 LESSON = "01_checkpoint_path"
 ROLES = {
@@ -23,13 +25,19 @@ ROLES = {
 
 
 def check(case: Case) -> Iterator[Problem]:
-    details = (ROLES.get(each.detail, each.detail) for each in case.model.damaged("missing") if each.detail)
+    damages = case.model.damaged("missing")
+    evidence = list(dict.fromkeys(ROLES.get(each.detail, each.detail) for each in damages if each.detail))
+    alike = [
+        path for each in damages[:10] for path in each.file.parent.glob(f"{glob.escape(each.file.name)}.*")
+    ]
+    if alike:
+        evidence.append(
+            f"beside it lies {some(path.name for path in alike)}: an archive, or an unfinished download?"
+        )
     advice = (
         "copy every file of the model from where it was saved; .gitignore and size limits often drop some"
     )
-    yield from _damage.problem(
-        case, "missing", ("is missing", "are missing"), advice, list(dict.fromkeys(details))
-    )
+    yield from _damage.problem(case, "missing", ("is missing", "are missing"), advice, evidence)
 
 
 def _explain(seen: Seen) -> Problem | None:

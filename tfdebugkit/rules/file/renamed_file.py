@@ -18,7 +18,12 @@ def check(case: Case) -> Iterator[Problem]:
         yield Problem(
             "error" if renamed.keys() - {location.graph} or location.kind == "SavedModel" else "warning",
             f"TensorFlow does not look for {some(renamed.values())} under that name",
-            aligned([(path.name, "should be", name) for name, path in renamed.items()]),
+            aligned(
+                [
+                    ("/".join(path.parts[-name.count("/") - 1 :]), "should be", name)
+                    for name, path in renamed.items()
+                ]
+            ),
             f"rename it, or run: {case.fix_command()}",
             next(iter(renamed.values())),
             {"path": location.path, "renames": {str(path): name for name, path in renamed.items()}},

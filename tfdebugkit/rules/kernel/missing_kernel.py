@@ -65,13 +65,15 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
     repair, advice = None, "run it on a GPU, or export the model with ops that a CPU has"
     if not tensorflow.kernels(op):
         spelled = "any type"
-    for attr, values in types:
-        if working := _working_types(case, op, types, attr):
-            evidence.append(f"{attr} could be {', '.join(working)}")
-            facts |= {"attr": attr, "dtype": values[0], "kernel_types": working}
+    together = [tuple(name for name, other in types if other == values) for _, values in types]
+    for attrs in dict.fromkeys([*((attr,) for attr, _ in types), *together]):
+        if working := _working_types(case, op, types, attrs):
+            dtype = dict(types)[attrs[0]][0]
+            evidence.append(f"{' and '.join(attrs)} could be {', '.join(working)}")
+            facts |= {"attr": attrs[0], "dtype": dtype, "kernel_types": working}
             advice = f"cast first, as in tf.cast(x, tf.{'float32' if 'float32' in working else working[0]})"
             try:
-                repair = _repair(case, sites, attr, values[0], working)
+                repair = _repair(case, sites, attrs, dtype, working)
                 advice += f"; or run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}"
             except Refusal as refusal:
                 evidence.append(f"a cast cannot be added to the saved graph: {refusal}")
@@ -92,17 +94,17 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
     )
 
 
-def _working_types(case: Case, op: str, types: Types, attr: str) -> list[str]:
-    """What the attribute could be, with the others as they are."""
+def _working_types(case: Case, op: str, types: Types, attrs: tuple[str, ...]) -> list[str]:
+    """What these attributes could be, with the others as they are."""
     kernels = case.tensorflow.kernels(op)
     return [
         dtype
-        for dtype in case.tensorflow.kernel_types(op, attr)
-        if has_kernel(kernels, tuple((name, (dtype,) if name == attr else values) for name, values in types))
+        for dtype in case.tensorflow.kernel_types(op, attrs[0])
+        if has_kernel(kernels, tuple((name, (dtype,) if name in attrs else values) for name, values in types))
     ]
 
 
-def _repair(case: Case, sites: list[Site], attr: str, dtype: str, working: list[str]) -> Repair:
+def _repair(case: Case, sites: list[Site], attrs: tuple[str, ...], dtype: str, working: list[str]) -> Repair:
     op, ops = sites[0].node.op, case.tensorflow.ops
     definition = ops[op]
     if (
@@ -111,16 +113,16 @@ def _repair(case: Case, sites: list[Site], attr: str, dtype: str, working: list[
         or op in ("Cast", "Bitcast")
     ):
         raise Refusal("the op works on stored values or their bits")
-    if any(each.type_list_attr == attr for each in (*definition.input_arg, *definition.output_arg)):
+    if any(each.type_list_attr in attrs for each in (*definition.input_arg, *definition.output_arg)):
         raise Refusal("the op takes a list of types")
     wider = next((each for each in WIDER.get(dtype, ()) if each in working), None)
     if wider and (dtype not in INTEGERS or op in EXACT_ON_INTEGERS):
-        edit = partial(compute_in, attr=attr, dtype=wider, ops=ops)
+        edit = partial(compute_in, attrs=attrs, dtype=wider, ops=ops)
         return Repair(f"Compute {op} in {wider}, and cast the result back", for_each(edit, sites))
-    if dtype not in INTEGERS or "float32" not in working:
+    if dtype not in INTEGERS or "float32" not in working or len(attrs) > 1:
         raise Refusal(f"no type with a kernel holds every {dtype}")
     graphs = [(graph, [site for site in sites if site.scope.graph is graph]) for graph in case.model.graphs]
-    plans = [FloatResults(graph, ops, own, attr) for graph, own in graphs if own]
+    plans = [FloatResults(graph, ops, own, attrs[0]) for graph, own in graphs if own]
     title = f"Cast to float32 before {op}; its result becomes float32 too"
     return Repair(title, for_each(FloatResults.apply, plans), safe=False, alone=True)
 

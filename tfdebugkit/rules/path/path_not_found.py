@@ -97,7 +97,10 @@ def _most_alike(target: Path, names: list[str]) -> list[str]:
     by_likeness = sorted(
         names, key=lambda name: (fuzz.ratio(name, str(target)), step_of(name) or 0), reverse=True
     )
-    return by_likeness[:MOST_CANDIDATES]
+    close_enough = (
+        name for name in by_likeness if len(names) == 1 or fuzz.ratio(Path(name).name, target.name) > 40
+    )
+    return list(close_enough)[:MOST_CANDIDATES]
 
 
 _NO_FILE = answer(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tfdebugkit.formats.objects import variable_names
 from tfdebugkit.formats.wants import Want
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY, Variable, Weights
-from tfdebugkit.rules.restore._mapping import infer, same_shape
+from tfdebugkit.rules.restore._mapping import infer, renumbered, same_shape
 from tfdebugkit.rules.wording import shape_text, some
 
 OPTIMIZER_STATE = re.compile(
@@ -21,16 +21,23 @@ class Comparison:
     weights: Weights
 
     def __post_init__(self) -> None:
-        stored, names = self.weights.variables, {want.name for want in self.wanted}
-        shared = [(want, stored[want.name]) for want in self.wanted if want.name in stored]
-        self.missing = [want for want in self.wanted if want.name not in stored]
+        stored = self.weights.variables
+        shift = None if all(want.name in stored for want in self.wanted) else renumbered(self.wanted, stored)
+        moved = shift.stored_as if shift else {}
+        shared = [
+            (want, stored[want.name])
+            for want in self.wanted
+            if want.name in stored and want.name not in moved
+        ]
+        found = {want.name for want, _ in shared}
+        self.missing = [want for want in self.wanted if want.name not in found]
         self.unused = [
-            each for name, each in stored.items() if name not in names and name != OBJECT_GRAPH_KEY
+            each for name, each in stored.items() if name not in found and name != OBJECT_GRAPH_KEY
         ]
         self.reshaped = [pair for pair in shared if not same_shape(*pair)]
         self.retyped = [(a, b) for a, b in shared if a.dtype != b.dtype and same_shape(a, b)]
         object_names = variable_names(self.weights) if self.missing else {}
-        self.mapping = infer(self.missing, self.unused, object_names)
+        self.mapping = shift or infer(self.missing, self.unused, object_names)
         self.lost = [want for want in self.missing if want.name not in self.mapping.stored_as]
 
     @property
@@ -50,7 +57,12 @@ class Comparison:
         claimed = set(stored_as.values())
         rows = [row("reshaped", a.name, a, b) for a, b in self.reshaped]
         rows += [row("retyped", a.name, a, b) for a, b in self.retyped]
-        rows += [row("missing", a.name, a, stored.get(stored_as.get(a.name, ""))) for a in self.missing]
+        rows += [
+            row(
+                "shifted" if a.name in stored else "missing", a.name, a, stored.get(stored_as.get(a.name, ""))
+            )
+            for a in self.missing
+        ]
         rows += [row("unused", b.name, None, b) for b in self.unused if b.name not in claimed]
         return sorted(rows, key=lambda each: bool(OPTIMIZER_STATE.search(each["variable"])))
 
@@ -59,9 +71,11 @@ class Comparison:
         lost = [want.name for want in self.lost]
         stored = self.weights.variables
         if lost and all(map(OPTIMIZER_STATE.search, lost)):
-            found.append(
-                "only the optimizer's state is missing: the checkpoint was saved with another, or with none"
+            state = (
+                "moving averages" if all("ExponentialMovingAverage" in name for name in lost) else "optimizer"
             )
+            others = "the others belong" if self.mapping.stored_as else "all that is missing belongs"
+            found.append(f"{others} to the {state}, which the checkpoint was saved without")
         elif lost and all(
             re.sub(r"_\d+(?=/|$)", "", name, count=1) in stored or OPTIMIZER_STATE.search(name)
             for name in lost

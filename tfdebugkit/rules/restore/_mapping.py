@@ -49,11 +49,7 @@ def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, s
     wants, stored = {each.name: each for each in missing}, {each.name: each for each in unused}
 
     def accept(pairs: dict[str, str], reason: str, safe: bool) -> None:
-        pairs = {
-            a: b
-            for a, b in pairs.items()
-            if same_shape(wants[a], stored[b]) and wants[a].dtype == stored[b].dtype
-        }
+        pairs = {a: b for a, b in pairs.items() if _fits(wants[a], stored[b])}
         if pairs:
             mapping.stored_as |= pairs
             mapping.reasons.append(reason or _scope_change(pairs))
@@ -65,12 +61,40 @@ def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, s
     accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), by_object, True)
     renamed = "TensorFlow renamed its RNN variables (weights and biases became kernel and bias in 1.2)"
     accept(_pairs(wants, _modern, stored, _modern), renamed, True)
-    twice = "the names differ by suffixes such as _1: one of the graphs was built twice"
-    renumbered = _pairs(wants, _renumbering(list(wants)), stored, _renumbering(list(stored)))
-    # An offset is evidence only if it explains them all. Otherwise a layer was added, and all is shifted.
-    accept(renumbered if len(renumbered) == len(wants) else {}, twice, False)
+    layers = "the layers come from another library: weights and biases here are kernel and bias there"
+    accept(_pairs(wants, _as_layer, stored, _as_layer), layers, False)
     accept(_by_longest_ending(wants, stored), "", False)
     return mapping
+
+
+def renumbered(wanted: list[Want], variables: dict[str, Variable]) -> Mapping | None:
+    """Suffixes such as _1 shift every layer of a kind, so a name that both sides have may mean another layer.
+
+    The shift is evidence only if it gives each wanted variable one that fits, and leaves no such layer over.
+    """
+    wants = {each.name: each for each in wanted}
+    pairs = _pairs(wants, _renumbering(list(wants)), variables, _renumbering(list(variables)))
+    if len(pairs) < len(wants) or not all(_fits(wants[a], variables[b]) for a, b in pairs.items()):
+        return None
+    moved = {a: b for a, b in pairs.items() if a != b}
+    kinds, claimed = set(map(_without_numbers, moved)), set(pairs.values())
+    if any(_without_numbers(name) in kinds for name in variables.keys() - claimed):
+        return None
+    return Mapping(
+        moved, ["the names differ by suffixes such as _1: one of the graphs was built twice"], False
+    )
+
+
+def _fits(want: Want, variable: Variable) -> bool:
+    return same_shape(want, variable) and want.dtype == variable.dtype
+
+
+def _without_numbers(name: str) -> str:
+    return re.sub(r"_?\d+", "", name)
+
+
+def _as_layer(name: str) -> str:
+    return "/".join({"weights": "kernel", "biases": "bias"}.get(part, part) for part in name.split("/"))
 
 
 def _pairs(
@@ -111,7 +135,7 @@ def _renumbering(names: list[str]) -> Callable[[str], Hashable]:
 
 def _endings(name: str) -> list[str]:
     """Longest first."""
-    parts = _modern(name).removesuffix(VALUE_SUFFIX).split("/")[-32:]
+    parts = _as_layer(_modern(name)).removesuffix(VALUE_SUFFIX).split("/")[-32:]
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
@@ -125,7 +149,8 @@ def _by_longest_ending(wants: dict[str, Want], stored: dict[str, Variable]) -> d
     for name, want in wants.items():
         shape = want.shape if want.shape is not None and None not in want.shape else None
         found = next((holders[key] for ending in _endings(name) if (key := (ending, shape)) in holders), [])
-        if len(found) == 1:
+        # Another number is another layer, unless all are shifted alike.
+        if len(found) == 1 and _without_numbers(found[0]) != _without_numbers(name):
             pairs[name] = found[0]
     claims = Counter(pairs.values())
     return {wanted: found for wanted, found in pairs.items() if claims[found] == 1}
@@ -133,7 +158,7 @@ def _by_longest_ending(wants: dict[str, Want], stored: dict[str, Variable]) -> d
 
 def _scope_change(pairs: dict[str, str]) -> str:
     def scopes(wanted: str, found: str) -> tuple[str, str]:
-        a, b = _modern(wanted).split("/"), _modern(found).split("/")
+        a, b = (_as_layer(_modern(name)).split("/") for name in (wanted, found))
         while a and b and a[-1] == b[-1]:
             del a[-1], b[-1]
         return "/".join(a), "/".join(b)

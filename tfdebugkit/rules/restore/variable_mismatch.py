@@ -35,6 +35,9 @@ def check(case: Case) -> Iterator[Problem]:
         case.skip("restore", "the checkpoint's list of variables is damaged")
         return
     asked = model.wanted or [want for graph in model.graphs for want in wants(graph, case.tensorflow.ops)]
+    if not asked and model.location.weights_from:
+        case.skip("restore", "the graph has no variables: its weights are frozen into it")
+        return
     comparison = Comparison(list({want.name: want for want in asked}.values()), weights)
     path = (model.location.weights_from or model.location).path
     if comparison.failing:
@@ -106,6 +109,8 @@ def _advice(case: Case, comparison: Comparison, path: str) -> str:
             "under the same attribute names, with"
             " .expect_partial()"
         )
+    if comparison.mapping.stored_as and comparison.lost:
+        return "give the weights their new names with fix --rename OLD=NEW, then restore only the variables that fit"
     if len(comparison.failing) == len(comparison.wanted):
         return (
             "check that this is the model's checkpoint; if only names differ, "

@@ -1,0 +1,62 @@
+"""The shapes that the graph notes for a node are not those that its op gives today.
+
+A `.meta` or SavedModel keeps each node's output shapes in `_output_shapes`, and the import refuses a node
+for which TensorFlow now infers others. That happens to the gradient of a fused batch norm that is not
+training. The notes are only a cache, so `fix` removes them from that node and from all that follows it. If
+TensorFlow objects to any other node while `fix` loads the model, they are removed from the whole graph.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.edit.nodes import drop_attrs
+from tfdebugkit.formats.graph import attribute
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.symptom import Symptom, answer
+from tfdebugkit.rules.wording import count, some
+from tfdebugkit.runtime.schemas import Proto
+
+NOTES = "_output_shapes"
+COMPLAINT = "has an _output_shapes attribute inconsistent with the GraphDef"
+BATCH_NORM_GRADIENTS = ("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
+
+
+def check(case: Case) -> Iterator[Problem]:
+    for graph in case.model.graphs:
+        top = graph.top
+        if case.options.shapes_refused:
+            names = [node.name for node in top.nodes if NOTES in node.attr]
+        elif case.tensorflow.release >= (2, 15):
+            names = [node.name for node in top.with_op(*BATCH_NORM_GRADIENTS) if _notes_reserved_space(node)]
+        else:
+            continue
+        if names:
+            nodes = [top.by_name[name] for name in top.descendants(names)]
+            yield Problem(
+                "error",
+                f"the shapes noted in {count(len(names), 'node')} are not those that"
+                f" {case.tensorflow.name} infers",
+                [f"nodes: {some(names)}", "so the graph cannot be imported, although it is sound"],
+                f"run: {case.fix_command()}",
+                case.graph_path,
+                {"attr": NOTES, "nodes": names},
+                Repair("Remove the noted shapes", for_each(lambda node: drop_attrs(node, NOTES), nodes)),
+            )
+
+
+def _notes_reserved_space(node: Proto) -> bool:
+    """Its last two outputs are empty today."""
+    return any(shape not in (None, [0], [None]) for shape in (attribute(node, NOTES) or [])[3:])
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the shapes noted in the graph are not those that this TensorFlow infers",
+            "the op's outputs changed since the graph was written, or an input was replaced by one"
+            " of another shape",
+            help="tfdebugkit fix MODEL -o OUT writes a copy without the noted shapes",
+        ),
+        [COMPLAINT],
+    ),
+]
