@@ -7,10 +7,10 @@ from pathlib import Path
 import nbformat
 from nbconvert import HTMLExporter, SlidesExporter
 
+from tfdebugkit.notebook.lab import IN_A_CHECKOUT, IN_A_WHEEL
 from tfdebugkit.report import UsageError
 
 LESSONS = "0[0-4]_*.ipynb"
-IN_A_WHEEL, IN_A_CHECKOUT = Path(__file__).parent / "lessons", Path(__file__).parents[2] / "notebooks"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 

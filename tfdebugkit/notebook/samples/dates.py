@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.core.framework.graph_pb2 import GraphDef
 
 from tfdebugkit.report import UsageError
 
@@ -16,7 +17,6 @@ RECORDING = json.loads((DATA / "recording.json").read_text("utf-8"))
 # What TensorFlow 1.15 decoded: each date's four beams, the best first.
 RECORDED: dict[str, list[str]] = {each["text"]: each["beams"] for each in RECORDING["examples"]}
 LETTERS, TOKENS, END = RECORDING["input_alphabet"], RECORDING["output_alphabet"], "$"
-GraphDef = tf.compat.v1.GraphDef
 
 
 def copy_to(folder: str) -> str:

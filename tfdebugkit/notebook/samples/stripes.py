@@ -88,11 +88,11 @@ def feed(images: tf.Tensor | str, count: int = 64) -> dict[tf.Tensor | str, np.n
     return {images: pixels, "extra:0": extra, "slanted:0": slanted}
 
 
-def values(session: v1.Session) -> dict[str, np.ndarray]:
+def values(session: tf.compat.v1.Session) -> dict[str, np.ndarray]:
     return session.run({name: f"{name}:0" for name in [*WEIGHTS, "head/W", "head/b"]})
 
 
-def still_pretrained(session: v1.Session, prefix: str) -> list[str]:
+def still_pretrained(session: tf.compat.v1.Session, prefix: str) -> list[str]:
     """The CNN's weights that equal the checkpoint's, bit for bit."""
     now = values(session)
     return [name for name in WEIGHTS if np.array_equal(now[name], tf.train.load_variable(prefix, name))]
@@ -105,7 +105,7 @@ class Run:
 
 
 def train(
-    session: v1.Session, images: tf.Tensor | str, loss: tf.Tensor, step: tf.Operation, steps: int
+    session: tf.compat.v1.Session, images: tf.Tensor | str, loss: tf.Tensor, step: tf.Operation, steps: int
 ) -> Run:
     before, data = values(session), feed(images)
     losses = []

@@ -38,7 +38,14 @@ def _draw(ax: Axes, letters: np.ndarray, parents: np.ndarray, way: list[int], co
         fill, edge, ink = (colour, colour, "white") if chosen else ("white", GREY, INK)
         ax.scatter(step, slot, s=420, facecolor=fill, edgecolor=edge, zorder=3)
         ax.text(
-            step, slot, letters[step, slot], ha="center", va="center", size=12, color=ink, parse_math=False
+            step,
+            slot,
+            str(letters[step, slot]),
+            ha="center",
+            va="center",
+            size=12,
+            color=ink,
+            parse_math=False,
         )
     for step in range(1, steps):
         real = parents[step, way[step]] == way[step - 1]

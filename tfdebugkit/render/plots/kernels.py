@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.typing import ColorType
 from rapidfuzz import process
 
 from tfdebugkit.render.plots.diagram import GREEN, GREY, INK, RED, headline, panels, tint
@@ -16,7 +17,11 @@ DTYPES = (
     "bfloat16 float16 float32 float64 complex64 complex128 string"
 ).split()
 RUNS, NO_KERNEL, REFUSED = "has a kernel", "allowed, but no kernel", "not allowed by the op"
-LOOKS = {RUNS: ("✓", tint(GREEN, 0.3), INK), NO_KERNEL: ("✗", RED, "white"), REFUSED: ("", tint(GREY), INK)}
+LOOKS: dict[str, tuple[str, ColorType, str]] = {
+    RUNS: ("✓", tint(GREEN, 0.3), INK),
+    NO_KERNEL: ("✗", RED, "white"),
+    REFUSED: ("", tint(GREY), INK),
+}
 
 
 def type_attribute(op: str) -> str | None:

@@ -44,7 +44,7 @@ def _draw(ax: Axes, layers: dict[str, list[str]], weights: set[str], old: set[st
     collided = {name for name in steps if name not in old and re.sub(r"_\d+$", "", name) in old}
     boxes, weight_boxes = {}, {}
     for name in steps:
-        at = columns[name], IMPORTED if name in old else ADDED
+        at: tuple[float, float] = columns[name], IMPORTED if name in old else ADDED
         if not steps[name] and name not in old | collided:  # a new input stands over the layer that it feeds
             at = min(columns[user] for user in steps if name in steps[user]) + 0.55, WEIGHTS + 0.15
         colour = BLUE if name in old else RED if name in collided else GREEN

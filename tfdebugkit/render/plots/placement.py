@@ -31,8 +31,8 @@ def draw_placement(graph_def: Any, fetch: str, failing: str) -> Figure:
         failing: ("✗ never asked for,\nbut has no kernel", RED),
     }
     for name, (remark, colour) in remarks.items():
-        column, row = boxes[name].get_position()
-        ax.text(column + 0.3, row, remark, color=colour, va="center", size=10.5)
+        x, y = boxes[name].get_position()
+        ax.text(x + 0.3, y, remark, color=colour, va="center", size=10.5)
     ax.set(xlim=(-0.55, max(columns.values()) + 1.05), ylim=(max(filled.values()) - 0.5, -0.5))
     ax.axis("off")
     diagram.headline(ax, "A session finds a device for every node before it looks at what you fetch")

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import tensorflow as tf
+from tensorflow.core.framework.node_def_pb2 import NodeDef
 
 from tfdebugkit.notebook.challenge import FOLDER, Mystery, NotYet, Repair, answered, empty_folder, pick
 from tfdebugkit.notebook.samples import dates
 
 GRAPH, NODE = f"{FOLDER}/frozen.pb", "decoder/GatherTree"
-Node = tf.compat.v1.NodeDef
 EDIT_THEN_FIX = f"""\
 def repair(path):
     graph = dates.read(path)
@@ -24,22 +23,22 @@ COMPARE = (
 )
 
 
-def swap_inputs(node: Node) -> None:
+def swap_inputs(node: NodeDef) -> None:
     node.input[:2] = node.input[1], node.input[0]
 
 
-def use_identity(node: Node) -> None:
+def use_identity(node: NodeDef) -> None:
     node.op = "Identity"
     del node.input[1:]
 
 
-def move_to_addons(node: Node) -> None:
+def move_to_addons(node: NodeDef) -> None:
     node.op, node.device = "Addons>GatherTree", "/device:GPU:1"
 
 
 @dataclass(frozen=True)
 class Case:
-    tamper: Callable[[Node], None]
+    tamper: Callable[[NodeDef], None]
     story: str
     hints: tuple[str, ...]
     cause: str
