@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfdebugkit.edit.nodes import drop_attrs, respell_outputs, set_attrs
-from tfdebugkit.formats.graph import Scope, Site, control_inputs, data_inputs, node_of
+from tfdebugkit.formats.graph import Scope, Site
 from tfdebugkit.formats.op_defs import output_names
 from tfdebugkit.formats.tensors import set_integers
 from tfdebugkit.runtime.schemas import REF_OFFSET, Proto, message
@@ -31,10 +31,9 @@ def replace_with_call(site: Site, functions: Sequence[Proto], old_outputs: Seque
     for name, arguments in (("Tin", signature.input_arg), ("Tout", signature.output_arg)):
         node.attr[name].list.SetInParent()
         node.attr[name].list.type.extend(argument.type for argument in arguments)
-    if site.scope.with_op("Enter", "RefEnter") and (inputs := data_inputs(node)) and not control_inputs(node):
-        # TensorFlow 2's loader inlines the call. Only a control input ties the function's constants to a v1
-        # loop.
-        node.input.append(f"^{node_of(inputs[0])}")
+    if site.scope.with_op("Enter", "RefEnter"):
+        # TensorFlow 2's loader would inline the function, and leave its constants outside a v1 loop's frame.
+        graph.functions[signature.name].function.attr["_noinline"].b = True
     respell_outputs(site, {old: f"output:{index}" for index, old in enumerate(old_outputs)})
 
 

@@ -20,7 +20,7 @@ from tfdebugkit.runtime.schemas import Proto, dtype_number, message
 def export(
     model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRow], assets: Mapping[str, Path]
 ) -> None:
-    """Replaces the files in the model's folder, which must be a copy's. `assets` is by the tensor that names each."""
+    """Replaces the files in the folder of a copy. `assets` is keyed by the tensor that holds each path."""
     graph, location = model.main_graph, model.location
     assert graph is not None and model.graph_file is not None
     saved = message("SavedModel")(saved_model_schema_version=1)

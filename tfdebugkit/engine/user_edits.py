@@ -98,7 +98,7 @@ def exporting(model: Model, options: Options, original_folder: Path) -> Repair:
 
 
 def _vocabularies(graph: Graph, folder: Path) -> dict[str, Path]:
-    """The files that fill the graph's tables. Their paths are the author's, so they are looked for beside the model."""
+    """The files that fill tables. Their paths are the author's, so they are looked for beside the model."""
     found = {}
     for node in graph.top.with_op("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
         for path in strings(graph.top, node.input[1]):

@@ -110,7 +110,7 @@ def _advice(case: Case, comparison: Comparison, path: str) -> str:
             " .expect_partial()"
         )
     if comparison.mapping.stored_as and comparison.lost:
-        return "give the weights their new names with fix --rename OLD=NEW, then restore only the variables that fit"
+        return "rename the weights with fix --rename OLD=NEW, then restore only the variables that fit"
     if len(comparison.failing) == len(comparison.wanted):
         return (
             "check that this is the model's checkpoint; if only names differ, "
