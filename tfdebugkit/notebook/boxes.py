@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from html import escape
 
 RED, AMBER, GREEN, BLUE = "#d1495b", "#e09f3e", "#2a9d6f", "#3a7ca5"
-CODE_STYLE = "margin: 0.4em 0 0; white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere"
+CODE_STYLE = (
+    "margin: 0.4em 0 0; width: auto; font-size: 0.9em; box-shadow: none; "
+    "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere"
+)
 
 
 @dataclass(frozen=True, repr=False)

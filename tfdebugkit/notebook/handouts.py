@@ -20,12 +20,9 @@ def export_handouts(folder: str | os.PathLike[str]) -> list[Path]:
         filter(None, (sorted(Path(each).glob(LESSONS)) for each in (folder, IN_A_WHEEL, IN_A_CHECKOUT)))
     )
     lessons = {source.stem: _read(source) for source in sources}
-    exporters = {
-        ".html": HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True),
-        ".slides.html": SlidesExporter(
-            exclude_input_prompt=True, exclude_output_prompt=True, reveal_scroll=True
-        ),
-    }
+    plain = {"exclude_input_prompt": True, "exclude_output_prompt": True}
+    wide = {"reveal_width": "1400", "reveal_height": "950", "reveal_scroll": True}  # for 110 columns of code
+    exporters = {".html": HTMLExporter(**plain), ".slides.html": SlidesExporter(**plain, **wide)}
     link = re.compile(rf'href="({"|".join(map(re.escape, lessons))})\.ipynb"')
     out, written = Path(folder) / "handouts", []
     try:
