@@ -216,10 +216,12 @@ def test_a_vocabulary_becomes_an_asset(here):
         words = tf.lookup.TextFileInitializer("/old/words.txt", tf.string, -2, tf.int64, -1)
         tf.identity(tf.lookup.StaticHashTable(words, -1).lookup(tf.placeholder(tf.string, [1], "x")), "y")
 
+    assert only_fault("missing-vocabulary", freeze("g.pb", build)).facts["path"] == "/old/words.txt"
     with pytest.raises(tfdebugkit.UsageError, match="words.txt"):
-        tfdebugkit.fix(freeze("g.pb", build), "out", saved_model=True)
+        tfdebugkit.fix("g.pb", "out", saved_model=True)
     Path("words.txt").write_text("a\nb\n")
     assert tfdebugkit.fix("g.pb", "out", saved_model=True).verified == "runs"
     Path("words.txt").unlink()
+    assert not tfdebugkit.check("out").findings
     loaded = tf.saved_model.load("out")
     assert loaded.signatures["serving_default"](x=tf.constant(["b"]))["y"] == [1]

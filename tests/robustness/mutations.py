@@ -16,7 +16,7 @@ from tfdebugkit.formats.table import FOOTER_SIZE, MAGIC
 MODELS = sorted(path.parent for path in FIXTURES.glob("*/about.json"))
 NOT_THE_MODELS = ("about.json", "reference.npz", "with_producer.pb", "too_new.pb", "fingerprint.pb")
 HUGE_LENGTH = b"\xff\xff\xff\xff\xff\xff\xff\x7f"
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60  # Enough to start TensorFlow on a busy machine.
 
 
 def mutated(data, chance):

@@ -63,11 +63,20 @@ def adversaries():
         v1().train.Saver([each])
 
 
+def target_network():
+    online, target = variable("online"), variable("target")
+    train(forward(online) - tf.stop_gradient(target), var_list=[online])
+    target.assign(online)
+    v1().train.Saver([online])
+
+
 def sparse_embedding():
     train(tf.gather(variable("table"), v1().placeholder("int32", [None])) @ variable("head"))
 
 
-@pytest.mark.parametrize("build", [frozen_backbone, two_towers, adversaries, sparse_embedding])
+@pytest.mark.parametrize(
+    "build", [frozen_backbone, two_towers, adversaries, target_network, sparse_embedding]
+)
 def test_what_is_done_on_purpose_is_no_fault(build):
     with session() as opened:
         build()

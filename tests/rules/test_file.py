@@ -15,6 +15,7 @@ from tests.support import (
     faults,
     flip,
     freeze,
+    matches_reference,
     only_fault,
     repaired,
     same_values,
@@ -252,3 +253,11 @@ def test_the_parts_of_a_saved_model_get_their_names_back(here, renames):
     assert_tensorflow_fails("model")
     only_fault("renamed-file", "model")
     assert tf.saved_model.load(repaired("model")).w == 3
+
+
+def test_a_v1_shard_gets_its_name_back(old_model):
+    folder = old_model("v1_sharded")
+    assert "shards" in only_fault("path-not-found", folder / "model.ckpt").message
+    (folder / "model.ckpt-00001-of-00002").rename(folder / "model.ckpt-00001-of-00002 (1)")
+    only_fault("renamed-file", folder)
+    assert matches_reference(repaired(folder), folder)

@@ -166,3 +166,10 @@ def test_patterns_that_cannot_be_meant(here, options, complaint):
     with pytest.raises(tfdebugkit.UsageError, match=complaint):
         tfdebugkit.fix("run", "out", **options)
     assert sorted(path.name for path in here.iterdir()) == ["run"]
+
+
+def test_a_dry_run_judges_the_names_that_the_renames_would_give(here):
+    mismatch(filled(encoder__w=(2,)), filled(enc__w=(2,)))
+    assert tfdebugkit.fix("run", "out", rename={"enc/": "encoder/"}, dry_run=True).ok
+    assert not tfdebugkit.fix("run", "out", rename={"enc/": "decoder/"}, dry_run=True).ok
+    assert tfdebugkit.fix("run", "out", rename={"enc/": "encoder/"}).ok and Path("out/m.meta").exists()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +11,15 @@ from tfdebugkit.edit.checkpoints import rewrite
 from tfdebugkit.edit.export import export
 from tfdebugkit.engine.request import Request
 from tfdebugkit.formats import roles
-from tfdebugkit.formats.flatten import origin_of
 from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.op_defs import type_of
 from tfdebugkit.formats.paths import is_inside, last_part
-from tfdebugkit.formats.wants import strings
+from tfdebugkit.formats.wants import table_files
 from tfdebugkit.report import TensorRow, UsageError
-from tfdebugkit.rules.case import Options
+from tfdebugkit.rules.case import Case, Options
 from tfdebugkit.rules.problem import Repair
+from tfdebugkit.rules.restore import variable_mismatch
 from tfdebugkit.rules.shape._flow import input_node
 from tfdebugkit.rules.wording import count, some
 from tfdebugkit.runtime.snapshot import snapshot
@@ -26,30 +27,17 @@ from tfdebugkit.runtime.snapshot import snapshot
 MOST_INFERRED_OUTPUTS = 8
 
 
-def renaming(model: Model, request: Request) -> Repair:
-    weights = model.weights
+def renaming(model: Model, request: Request, options: Options) -> tuple[Repair, Model]:
+    """The repair, and the model as it will be."""
+    location, weights = model.location, model.weights
     if weights is None:
         raise UsageError("--rename and --drop need a checkpoint")
     if weights.by_object:
         raise UsageError(
             "this checkpoint is keyed by object: a restore follows its object graph, not these names"
         )
-    drops: set[str] = set()
-    for pattern in request.drop:
-        drops.update(_matching(pattern, list(weights.variables)))
-    names = {name: name for name in weights.variables if name not in drops}
-    for pattern, replacement in request.rename.items():
-        _matching(pattern, list(names.values()))
-        try:
-            names = {old: re.sub(pattern, replacement, new) for old, new in names.items()}
-        except (re.error, IndexError) as error:
-            raise UsageError(f"{replacement!r} is no valid replacement: {error}") from None
-    if clashes := [
-        name for name, times in Counter(names.values()).items() if times > 1 or not name or "\0" in name
-    ]:
-        raise UsageError(f"after renaming, a name would be empty or shared: {some(map(repr, clashes))}")
-    if not names:
-        raise UsageError("--drop would leave no variable")
+    names = _new_names(list(weights.variables), request)
+    drops = weights.variables.keys() - names.keys()
     renames = {old: new for old, new in names.items() if old != new}
     parts = [
         f"{verb} {count(len(group), 'variable')}"
@@ -58,7 +46,44 @@ def renaming(model: Model, request: Request) -> Repair:
     ]
     details = [f"{old} -> {new}" for old, new in renames.items()] + [f"drop {name}" for name in sorted(drops)]
     title = " and ".join(parts).capitalize() or "Keep every name"
-    return Repair(title, partial(rewrite, model.location, weights, renames, drops), details=details)
+    variables = {new: weights.variables[old]._replace(name=new) for old, new in names.items()}
+    renamed = replace(model, weights=replace(weights, variables=variables))
+    # A checkpoint's own .meta asks for the old names, unless the renames were made to suit it.
+    own_meta = location.graph if location.kind == "checkpoint" and options.checkpoint is None else None
+    outdated = (
+        own_meta if own_meta and _restores(model, options) and not _restores(renamed, options) else None
+    )
+    if outdated:
+        title += f", and leave out {outdated}, which asks for the old ones"
+        renamed.graph_file, renamed.location = None, replace(location, graph=None)
+
+    def apply() -> None:
+        rewrite(location, weights, renames, drops)
+        if outdated:
+            location.file(outdated).unlink()
+
+    return Repair(title, apply, details=details), renamed
+
+
+def _restores(model: Model, options: Options) -> bool:
+    return all(problem.severity != "error" for problem in variable_mismatch.check(Case(model, options)))
+
+
+def _new_names(variables: list[str], request: Request) -> dict[str, str]:
+    drops = {name for pattern in request.drop for name in _matching(pattern, variables)}
+    names = {name: name for name in variables if name not in drops}
+    for pattern, replacement in request.rename.items():
+        _matching(pattern, list(names.values()))
+        try:
+            names = {old: re.sub(pattern, replacement, new) for old, new in names.items()}
+        except (re.error, IndexError) as error:
+            raise UsageError(f"{replacement!r} is no valid replacement: {error}") from None
+    uses = Counter(names.values())
+    if clashes := [name for name, times in uses.items() if times > 1 or not name or "\0" in name]:
+        raise UsageError(f"after renaming, a name would be empty or shared: {some(map(repr, clashes))}")
+    if not names:
+        raise UsageError("--drop would leave no variable")
+    return names
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:
@@ -100,14 +125,12 @@ def exporting(model: Model, options: Options, original_folder: Path) -> Repair:
 def _vocabularies(graph: Graph, folder: Path) -> dict[str, Path]:
     """The files that fill tables. Their paths are the author's, so they are looked for beside the model."""
     found = {}
-    for node in graph.top.with_op("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
-        for path in strings(graph.top, node.input[1]):
-            file = folder / last_part(path)
-            if not (os.path.isfile(file) and is_inside(file, folder)):
-                raise UsageError(
-                    f"the graph reads {path}. Put that file in {folder}, so that it can become an asset."
-                )
-            found[tensor_of(origin_of(graph.top, node.input[1])[0].name)] = file
+    for tensor, path in table_files(graph).items():
+        found[tensor] = file = folder / last_part(path)
+        if not (os.path.isfile(file) and is_inside(file, folder)):
+            raise UsageError(
+                f"the graph reads {path}. Put that file in {folder}, so that it can become an asset."
+            )
     return found
 
 

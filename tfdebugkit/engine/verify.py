@@ -52,6 +52,12 @@ class Verification:
         except WorkerError as error:
             self.level = "checked"
             self._fail("error", "TensorFlow cannot load the model", str(error))
+        if (
+            (self.request.reference or self.request.reference_python)
+            and self.level != "matches"
+            and not self.findings
+        ):
+            self._uncompared("the model itself did not run; what was not checked says why")
         return self
 
     def _read_checkpoint(self) -> None:
@@ -163,7 +169,7 @@ class Verification:
         graph = self.original.main_graph
         assert self.request.reference_python
         if graph is None:
-            return self._uncompared("its graph cannot be read")
+            return self._uncompared("the original's graph cannot be read")
         if random := [name for name in fetches if Reach(graph, self._ops, [name], feeds).is_random]:
             self._skip("comparing some outputs", f"{some(random)} draw random numbers")
         fetches = [name for name in fetches if name not in random]
@@ -176,13 +182,13 @@ class Verification:
         except WorkerError as error:
             outcome = {"error": str(error)}
         return (
-            self._uncompared(outcome["error"])
+            self._uncompared(f"the original did not run: {outcome['error']}")
             if "error" in outcome
             else arrays.unpack(outcome["results"], fetches)
         )
 
     def _uncompared(self, why: str) -> Any:
-        problem = Problem("warning", "nothing was compared: the original did not run", _lines(why))
+        problem = Problem("warning", "nothing was compared with the reference", _lines(why))
         self.findings.append(finding("output-mismatch", problem))
 
     def _compare(self, got: arrays.Arrays, expected: arrays.Arrays) -> None:

@@ -97,8 +97,8 @@ def checkpoints_in(folder: Path, names: list[str], subfolders: list[str]) -> lis
     """Oldest first. A lone .meta counts, as a checkpoint whose weights are gone."""
     groups = _bundles(folder, names)
     taken = {path.name for files in groups.values() for path in files.values()}
-    for name in names:
-        shard = V1_SHARD.fullmatch(name)
+    for name in sorted(names, key=len):
+        shard = V1_SHARD.fullmatch(expected_name(name))
         stem = shard[1] if shard else name
         if name in taken:
             continue
@@ -115,7 +115,7 @@ def checkpoints_in(folder: Path, names: list[str], subfolders: list[str]) -> lis
             prefix = f"{stem}-?????-of-{shard[2]}" if shard else name
             if shard:
                 groups.setdefault(prefix, {}).update(groups.pop(stem, {}))
-            groups.setdefault(prefix, {})[name] = folder / name
+            groups.setdefault(prefix, {}).setdefault(shard[0] if shard else name, folder / name)
     unfinished = defaultdict(list)
     for name in subfolders:
         if (found := UNFINISHED.fullmatch(name)) and any((folder / name).glob("part-*")):

@@ -1,10 +1,10 @@
-"""The variables that a graph will ask of a checkpoint."""
+"""What a graph will ask for when it is loaded: variables, and the files of its tables."""
 
 from typing import NamedTuple
 
 from tfdebugkit.formats.flatten import flatten, origin_of
-from tfdebugkit.formats.graph import VARIABLE_OPS, Graph, Scope, attribute, data_inputs, node_of
-from tfdebugkit.formats.roles import RESTORE_OPS, SAVE_OPS
+from tfdebugkit.formats.graph import VARIABLE_OPS, Graph, Scope, attribute, data_inputs, node_of, tensor_of
+from tfdebugkit.formats.roles import RESTORE_OPS, SAVE_OPS, assets
 from tfdebugkit.formats.tensors import shape_of
 from tfdebugkit.formats.weights import name_of
 from tfdebugkit.report import Shape
@@ -23,6 +23,16 @@ def strings(scope: Scope, reference: str) -> list[str]:
         return []
     tensor = node.attr["value"].tensor
     return [name_of(each) for each in tensor.string_val]
+
+
+def table_files(graph: Graph) -> dict[str, str]:
+    """The paths that tables are filled from, by the constant that holds each. Assets are left out."""
+    top, found = graph.top, {}
+    for node in top.with_op("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
+        for path in strings(top, node.input[1]):
+            found[f"{origin_of(top, node.input[1])[0].name}:0"] = path
+    fed = {tensor_of(asset.tensor_info.name) for asset in assets(graph)}
+    return {tensor: path for tensor, path in found.items() if tensor not in fed}
 
 
 def restore_op(graph: Graph) -> tuple[str, str] | None:

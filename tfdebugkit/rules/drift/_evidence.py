@@ -75,11 +75,15 @@ def stranded(graph: Graph) -> list[tuple[Optimizer, list[str]]]:
     top, found = graph.top, []
     trainers = optimizers(top)
     savers = saved_variables(top) if trainers else []
+    assigns = top.with_op("Assign", "AssignVariableOp") if trainers else []
+    assignments = [[variable_behind(top, each) for each in node.input[:2]] for node in assigns]
     for optimizer in trainers:
         own_savers = [saver for saver in savers if saver & optimizer.updates]
         # The two halves of a GAN each read what the other trains.
         partners = [other.updates for other in trainers if other.reads & optimizer.updates]
-        left = optimizer.reads.difference(*own_savers, *partners)
+        # A target network is copied from the one that trains.
+        copies = {target for target, source in assignments if source in optimizer.updates}
+        left = optimizer.reads.difference(copies, *own_savers, *partners)
         # In a graph with no saver at all, a backbone that is frozen on purpose looks the same, but for the
         # second pass.
         if left and (savers or (left.intersection(used_twice(top)) and collided_names(graph))):

@@ -78,7 +78,8 @@ def _nearest(given: str) -> tuple[str, list[str]]:
         return "; ".join(causes), exact
     stepped = [name for name in names if Path(name).name.startswith(f"{target.name}-")]
     if stepped:
-        causes.append("the step is part of a checkpoint's name, and it was left out")
+        left_out = "the pattern of its shards" if f"{target.name}-?????-of-" in stepped[0] else "the step"
+        causes.append(f"{left_out} is part of a checkpoint's name, and it was left out")
         return "; ".join(causes), sorted(stepped, key=lambda name: -(step_of(name) or 0))[:MOST_CANDIDATES]
     return "; ".join(causes), _most_alike(target, names)
 

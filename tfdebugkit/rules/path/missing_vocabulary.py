@@ -1,0 +1,35 @@
+"""A lookup table is filled from a file that is not there.
+
+A checkpoint or frozen graph keeps the path that the file had on the author's machine. The weights restore,
+and initialising the tables then fails. With the file beside the model, `fix --saved-model` makes it an
+asset.
+"""
+
+import os
+from collections.abc import Iterator
+
+from tfdebugkit.formats.paths import is_network_share, is_remote
+from tfdebugkit.formats.wants import table_files
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.wording import literal, some
+
+
+def check(case: Case) -> Iterator[Problem]:
+    files = {tensor: path for graph in case.model.graphs for tensor, path in table_files(graph).items()}
+    absent = {
+        t: path
+        for t, path in files.items()
+        if is_remote(path) or is_network_share(path) or not os.path.isfile(path)
+    }
+    if absent:
+        tensor, path = next(iter(absent.items()))
+        yield Problem(
+            "warning",
+            f"the graph fills its tables from {some(dict.fromkeys(absent.values()))}, which is not on"
+            " this machine",
+            help=f"feed {literal(tensor)} the file's real path when you initialise the tables, or put the file"
+            f" beside the model and run: {case.fix_command('--saved-model')}",
+            file=case.graph_path,
+            facts={"path": path, "nodes": [name.partition(":")[0] for name in absent]},
+        )
