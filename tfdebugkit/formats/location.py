@@ -58,8 +58,9 @@ class Location:
         """This graph, with another checkpoint in the place of its own."""
         assert other.prefix is not None and self.graph is not None
         stem, graph = Path(other.prefix).name, self.graph
-        if self.kind == "SavedModel":
-            prefix, kind = SAVED_PREFIX, self.kind
+        kind: Kind = self.kind
+        if kind == "SavedModel":
+            prefix = SAVED_PREFIX
         else:
             prefix, kind = stem, "checkpoint"
             graph = f"{stem.partition('-?????')[0]}.meta" if graph.endswith(".meta") else graph

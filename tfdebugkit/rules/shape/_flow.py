@@ -82,7 +82,7 @@ def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
         except WorkerError as error:
             failed = FAILED_NODE.search(str(error)) if isinstance(error, TensorFlowRaised) else None
             if not failed or (name := failed[1] or failed[2]) not in kept:
-                flow.gaps.append(f"TensorFlow could not import the graph: {str(error)[:300]}")
+                flow.gaps.append(f"TensorFlow cannot import the graph; repair it first ({str(error)[:120]})")
                 break
             errors[name] = str(error)[: failed.start()].removeprefix("ValueError: ").strip()
             kept -= top.descendants([name])
