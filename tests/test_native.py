@@ -79,6 +79,12 @@ def test_the_repaired_graph_needs_no_kernel(built, tmp_path):
     assert beams_of(decode(built.loader, repaired)) == EXAMPLE["beams"]
 
 
+def test_an_op_library_counts_as_present(built, tmp_path):
+    assert not tfdebugkit.check(GRAPH).ok and tfdebugkit.check(GRAPH, op_library=built.op_library).ok
+    report = tfdebugkit.fix(GRAPH, tmp_path / "out", op_library=built.op_library)
+    assert (report.applied, report.verified) == ([], "runs")
+
+
 def test_without_gather_tree_the_best_beam_is_wrong(built):
     assert beams_of(decode(built.linked_loader, fetch="step_ids:0"))[0] != EXAMPLE["beams"][0]
 

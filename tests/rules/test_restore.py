@@ -99,7 +99,8 @@ def test_the_lines_for_a_changed_head_restore_the_rest(here):
 def test_a_graph_by_name_against_a_checkpoint_by_object(here):
     tf.train.Checkpoint(layer=tf.Variable([1.0, 2.0], name="dense/kernel")).write("objects/ckpt")
     save_variables("graph/m", filled(dense__kernel=(2,)))
-    assert "by object" in only_fault("variable-mismatch", "graph/m.meta", checkpoint="objects").message
+    finding = only_fault("variable-mismatch", "graph/m.meta", checkpoint="objects")
+    assert "by object" in finding.message and finding.severity == "warning"
     assert stock_values(repaired("graph/m.meta", checkpoint="objects"))["dense/kernel"].tolist() == [1, 2]
 
 

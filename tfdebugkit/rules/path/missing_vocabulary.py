@@ -12,7 +12,7 @@ from tfdebugkit.formats.paths import is_network_share, is_remote
 from tfdebugkit.formats.wants import table_files
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.wording import literal, some
+from tfdebugkit.rules.wording import some
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -26,10 +26,9 @@ def check(case: Case) -> Iterator[Problem]:
         tensor, path = next(iter(absent.items()))
         yield Problem(
             "warning",
-            f"the graph fills its tables from {some(dict.fromkeys(absent.values()))}, which is not on"
-            " this machine",
-            help=f"feed {literal(tensor)} the file's real path when you initialise the tables, or put the file"
-            f" beside the model and run: {case.fix_command('--saved-model')}",
-            file=case.graph_path,
-            facts={"path": path, "nodes": [name.partition(":")[0] for name in absent]},
+            f"the graph fills a table from a file that is not there: {some(dict.fromkeys(absent.values()))}",
+            [f"initialising the tables fails, unless {tensor} is fed the file's real path"],
+            f"put the file beside the model, and run: {case.fix_command('--saved-model')}",
+            case.graph_path,
+            {"path": path, "nodes": [name.partition(":")[0] for name in absent]},
         )

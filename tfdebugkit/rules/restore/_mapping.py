@@ -27,6 +27,7 @@ OLD_RNN_PARTS = {
         for part in ("RNN", "FW", "BW", "Gates", "Candidate", "W_F_diag", "W_I_diag", "W_O_diag")
     },
 }
+BY_OBJECT = "the checkpoint is keyed by object and the graph asks by name"
 NUMBERED = re.compile(r"(.*?)(?:_(\d{1,9}))?", re.S)
 
 
@@ -57,8 +58,7 @@ def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, s
             for wanted, found in pairs.items():
                 del wants[wanted], stored[found]
 
-    by_object = "the checkpoint is keyed by object and the graph asks by name"
-    accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), by_object, True)
+    accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), BY_OBJECT, True)
     renamed = "TensorFlow renamed its RNN variables (weights and biases became kernel and bias in 1.2)"
     accept(_pairs(wants, _modern, stored, _modern), renamed, True)
     layers = "the layers come from another library: weights and biases here are kernel and bias there"

@@ -20,6 +20,7 @@ from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.restore._comparison import OPTIMIZER_STATE, Comparison
+from tfdebugkit.rules.restore._mapping import BY_OBJECT
 from tfdebugkit.rules.restore._reasons import missing_key, other_shape, other_type, two_shapes, unnamed_cause
 from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.wording import aligned, count, literal, some
@@ -81,6 +82,11 @@ def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
 
 
 def _severity(case: Case, comparison: Comparison) -> Severity:
+    if comparison.mapping.reasons == [BY_OBJECT] and len(comparison.failing) == len(
+        comparison.mapping.stored_as
+    ):
+        # Python's Saver falls back on the same names. A restore op that is run directly does not.
+        return "warning"
     only_state = not comparison.reshaped and all(map(OPTIMIZER_STATE.search, comparison.failing))
     return "warning" if case.model.wanted and only_state else "error"
 
