@@ -38,6 +38,8 @@ class Worker:
         except OSError as error:
             self.log.close()
             raise TensorFlowUnavailable(python, str(error)) from None
+        # A kernel that shuts down kills its children, and then waits until someone has reaped them.
+        threading.Thread(target=self.process.wait, daemon=True).start()
         self.python = python
         self.timed_out = False
 
