@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tfdebugkit
-from tests.support import DATA, FIXTURES, edit, flip, freeze, save_variables
+from tests.support import DATA, FIXTURES, edit, flip, freeze, save_variables, v1
 from tfdebugkit.report import TensorRow
 
 
@@ -77,3 +77,9 @@ def test_inspect_infers_outputs_past_loops_and_savers():
     result = tfdebugkit.inspect(FIXTURES / "lstm_115")
     assert TensorRow("y:0", "float32", None) in result.outputs
     assert not [row for row in result.outputs + result.inputs if "save" in row.name]
+
+
+def test_a_placeholder_whose_type_is_damaged():
+    graph = v1().GraphDef()
+    graph.node.add(name="x", op="Placeholder").attr["dtype"].Clear()
+    assert "x:0  unknown" in str(tfdebugkit.inspect(graph))

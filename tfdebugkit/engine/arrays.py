@@ -1,7 +1,6 @@
-"""Inputs to run a model on, and the comparison of its results."""
+"""Arrays on their way to and from the worker, and their comparison with a reference."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -11,16 +10,12 @@ import numpy as np
 
 from tfdebugkit.formats import roles
 from tfdebugkit.formats.graph import Graph, node_of, tensor_of
-from tfdebugkit.report import Shape, TensorRow, UsageError
+from tfdebugkit.report import Shape, UsageError
 from tfdebugkit.rules.wording import shape_text, some
 
 Arrays = dict[str, Any]
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-4, 1e-5
 HALF_TOLERANCE = 4e-3
-# One size for every unknown axis, since inputs often share them in an order that we cannot know.
-UNKNOWN_SIZE = 4
-SCALAR_NAME = re.compile("keep_?prob|dropout|learning_rate")
-MOST_ELEMENTS = 50_000_000
 
 
 def pack(arrays: Arrays) -> bytes:
@@ -35,27 +30,6 @@ def pack(arrays: Arrays) -> bytes:
 def unpack(data: bytes, names: list[str]) -> Arrays:
     arrays = np.load(io.BytesIO(data))
     return {name: arrays[f"arr_{index}"] for index, name in enumerate(names)}
-
-
-def made_up(row: TensorRow, shape: Shape) -> Any:
-    """Values that most models accept, the same every time. None where nothing can be made."""
-    shape = row.shape if shape is None else shape
-    if shape is None and (row.dtype == "bool" or SCALAR_NAME.search(row.name)):
-        shape = ()
-    if shape is None or row.dtype in ("resource", "variant", "part", "unknown") or row.dtype.startswith("q"):
-        return None
-    sizes = [UNKNOWN_SIZE if size is None else size for size in shape]
-    if np.prod(sizes, dtype=float) > MOST_ELEMENTS:
-        return None
-    random = np.random.default_rng(zlib.crc32(row.name.encode()))
-    if row.dtype == "string":
-        return np.full(sizes, b"a")
-    if row.dtype == "bool":
-        return np.zeros(sizes, bool)
-    if "int" in row.dtype:  # A scalar or a vector is often a length, and a matrix holds ids.
-        return (random.integers(0, 3, sizes) if len(sizes) > 1 else np.ones(sizes)).astype(row.dtype)
-    values = random.random(sizes) if sizes else np.ones(())  # A scalar is often a keep probability.
-    return values.astype(row.dtype if row.dtype != "bfloat16" else "float32")
 
 
 def read_reference(path: str, graph: Graph, named_inputs: Mapping[str, Shape]) -> tuple[Arrays, Arrays]:

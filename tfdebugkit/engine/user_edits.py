@@ -20,7 +20,6 @@ from tfdebugkit.report import TensorRow, UsageError
 from tfdebugkit.rules.case import Case, Options
 from tfdebugkit.rules.problem import Repair
 from tfdebugkit.rules.restore import variable_mismatch
-from tfdebugkit.rules.shape._flow import input_node
 from tfdebugkit.rules.wording import count, some
 from tfdebugkit.runtime.snapshot import snapshot
 
@@ -106,7 +105,7 @@ def exporting(model: Model, options: Options, original_folder: Path) -> Repair:
     names = [tensor_of(name) for name in options.outputs] or _inferred_outputs(graph)
     outputs = [TensorRow(name, type_of(graph.top, name, ops) or "unknown", None) for name in names]
     declared = {node_of(row.name): row for row in roles.inputs(graph)}
-    named = {input_node(graph, name): shape for name, shape in options.inputs.items()}
+    named = {roles.input_node(graph, name): shape for name, shape in options.inputs.items()}
     needed = closure(map(node_of, names), lambda name: () if name in named else graph.top.sources[name])
     inputs = [
         declared.get(name)

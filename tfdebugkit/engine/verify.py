@@ -7,10 +7,11 @@ from typing import Any
 
 from tfdebugkit.engine import arrays
 from tfdebugkit.engine.check import finding
+from tfdebugkit.engine.made_up import made_up_call
 from tfdebugkit.engine.request import Request
 from tfdebugkit.engine.trust import Reach, object_loader_risk
 from tfdebugkit.formats import roles
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
+from tfdebugkit.formats.graph import Graph, node_of
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.v1_checkpoint import V1Checkpoint
 from tfdebugkit.formats.wants import restore_op
@@ -18,13 +19,11 @@ from tfdebugkit.formats.weights import OPAQUE_TYPES
 from tfdebugkit.report import Finding, Severity, Skipped, Verified
 from tfdebugkit.rules.case import Options
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shape._flow import input_node
 from tfdebugkit.rules.wording import some
 from tfdebugkit.runtime.errors import WorkerError
 from tfdebugkit.runtime.interpreter import Interpreter
 from tfdebugkit.runtime.snapshot import snapshot
 
-MOST_OUTPUTS = 32
 # Whatever the inputs were, these are the model's own fault.
 MODEL_FAULT = re.compile(
     r"UnimplementedError|No (registered .* )?OpKernel|not registered|Cannot assign a device"
@@ -85,7 +84,9 @@ class Verification:
             feeds, expected = arrays.read_reference(self.request.reference, graph, self.options.inputs)
             fetches = self._allowed(graph, list(expected), feeds)
         else:
-            feeds, fetches = self._made_up_call(graph)
+            call = made_up_call(graph, self.options, self.model.weights is not None)
+            self.skipped += call.skipped
+            feeds, fetches = call.feeds, self._allowed(graph, call.fetches, call.feeds)
         outcome = _execute(self.options.target, self.model, graph, feeds, fetches)
         for other in self.model.graphs:
             if other is not graph and not {"gpu", "tpu"}.intersection(other.tags):
@@ -115,46 +116,6 @@ class Verification:
             if risk := Reach(graph, self._ops, targets).risk():
                 return risk
         return None
-
-    def _made_up_call(self, graph: Graph) -> tuple[arrays.Arrays, list[str]]:
-        top, shapes = (
-            graph.top,
-            {input_node(graph, name): shape for name, shape in self.options.inputs.items()},
-        )
-        rows = {node_of(row.name): row for row in roles.inputs(graph)}
-        # A default that is a constant is better than a guess. One that comes from a pipeline is not.
-        rows = {n: row for n, row in rows.items() if n in shapes or not _has_constant_default(graph, n)}
-        made = {name: arrays.made_up(row, shapes.get(name)) for name, row in rows.items()}
-        outputs = [tensor_of(name) for name in self.options.outputs] or [
-            row.name for row in roles.outputs(graph, self._ops)
-        ]
-        feeds: arrays.Arrays = {}
-        fetches, lacking = [], set()
-        for output in outputs[:MOST_OUTPUTS]:
-            needs = closure([node_of(output)], lambda name: () if name in made else top.sources.get(name, ()))
-            unfed = {
-                n
-                for n in needs
-                if made.get(n) is None and (n in made or top.by_name[n].op in PLACEHOLDER_OPS)
-            }
-            if self.model.weights is None and not unfed:
-                unfed = {name for name in needs if top.by_name[name].op in VARIABLE_OPS}
-            lacking |= unfed
-            if not unfed:
-                fetches.append(output)
-                feeds |= {rows[name].name: made[name] for name in needs & made.keys()}
-        if lacking:
-            what = "running some outputs" if fetches else "running"
-            self._skip(
-                what, f"no values can be made for {some(sorted(lacking))}; give --input or --reference"
-            )
-        elif not outputs:
-            self._skip("running", "no output was found; name one with --output")
-        elif len(outputs) > MOST_OUTPUTS:
-            self._skip(
-                "running some outputs", f"only the first {MOST_OUTPUTS} were run; name others with --output"
-            )
-        return feeds, self._allowed(graph, fetches, feeds)
 
     def _allowed(self, graph: Graph, fetches: list[str], feeds: arrays.Arrays) -> list[str]:
         if self.request.trust or not Reach(graph, self._ops, fetches, feeds).risk():
@@ -244,12 +205,6 @@ class Verification:
 def _lines(error: str) -> list[str]:
     lines = [line.strip()[:400] for line in error.partition("Original stack trace")[0].splitlines()]
     return [line for line in lines if line and not line.startswith('File "')][:8]
-
-
-def _has_constant_default(graph: Graph, name: str) -> bool:
-    node = graph.top.by_name.get(name)
-    is_default = node is not None and node.op == "PlaceholderWithDefault"
-    return is_default and all(graph.top.by_name[each].op == "Const" for each in graph.top.sources[name])
 
 
 def _execute(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tfdebugkit.formats.tensors import attr_value, shape_of
 from tfdebugkit.report import Shape
-from tfdebugkit.runtime.schemas import Proto
+from tfdebugkit.runtime.schemas import Proto, dtype_name
 
 VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 PLACEHOLDER_OPS = ("Placeholder", "PlaceholderV2")
@@ -27,13 +27,14 @@ def data_inputs(node: Proto) -> list[str]:
     return [reference for reference in node.input if not reference.startswith("^")]
 
 
-def control_inputs(node: Proto) -> list[str]:
-    return [reference for reference in node.input if reference.startswith("^")]
-
-
 def attribute(node: Proto, name: str, default: Any = None) -> Any:
     # Indexing the map would add the key.
     return attr_value(node.attr[name]) if name in node.attr else default
+
+
+def dtype_of(node: Proto, name: str = "dtype") -> str:
+    number = node.attr[name].type if name in node.attr else 0
+    return dtype_name(number) if number else "unknown"
 
 
 def closure(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

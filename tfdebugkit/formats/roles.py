@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, attribute, node_of
+from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, attribute, dtype_of, node_of
 from tfdebugkit.formats.op_defs import type_of
 from tfdebugkit.formats.tensors import shape_of
-from tfdebugkit.report import Shape, SignatureRow, TensorRow
+from tfdebugkit.report import Shape, SignatureRow, TensorRow, UsageError
 from tfdebugkit.runtime.schemas import Proto, dtype_name, message
 
 INIT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
@@ -107,12 +107,21 @@ def input_nodes(graph: Graph) -> list[Proto]:
     return [n for n in placeholders if n.name != saver and not re.search(r"(^|/)save(_\d+)?/", n.name)]
 
 
+def input_node(graph: Graph, name: str) -> str:
+    """A node's name, a tensor's, or a signature's key."""
+    keys = {key: row.name for signature in signatures(graph) for key, row in signature.inputs.items()}
+    node = node_of(keys.get(name, name))
+    if node not in graph.top.by_name:
+        known = list(keys) or [each.name for each in input_nodes(graph)]
+        raise UsageError(f"the graph has no input {name!r}. Its inputs: {', '.join(known[:20]) or 'none'}")
+    return node
+
+
 def inputs(graph: Graph) -> list[TensorRow]:
     if found := signatures(graph):
         return list({row.name: row for each in found for row in each.inputs.values()}.values())
     return [
-        TensorRow(f"{node.name}:0", attribute(node, "dtype", "unknown"), _input_shape(graph, node))
-        for node in input_nodes(graph)
+        TensorRow(f"{node.name}:0", dtype_of(node), _input_shape(graph, node)) for node in input_nodes(graph)
     ]
 
 

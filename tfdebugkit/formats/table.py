@@ -60,7 +60,7 @@ class Table:
         block, trailer = self._file.read(size), self._file.read(TRAILER_SIZE)
         if masked(extend_crc32c(crc32c(block), trailer[:1])) != int.from_bytes(trailer[1:], "little"):
             raise Malformed(f"the block at byte {offset:,} fails its checksum")
-        return block if trailer[0] == RAW else _decompressed(block)
+        return _decompressed(block) if trailer[0] == SNAPPY else block
 
 
 def _decompressed(block: bytes) -> bytes:

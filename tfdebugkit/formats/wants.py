@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from tfdebugkit.formats.flatten import flatten, origin_of
-from tfdebugkit.formats.graph import VARIABLE_OPS, Graph, Scope, attribute, data_inputs, node_of, tensor_of
+from tfdebugkit.formats.graph import (
+    VARIABLE_OPS,
+    Graph,
+    Scope,
+    attribute,
+    data_inputs,
+    dtype_of,
+    node_of,
+    tensor_of,
+)
 from tfdebugkit.formats.roles import RESTORE_OPS, SAVE_OPS, assets
 from tfdebugkit.formats.tensors import shape_of
 from tfdebugkit.formats.weights import name_of
@@ -53,7 +62,7 @@ def wants(graph: Graph, ops: dict[str, Proto]) -> list[Want]:
     restore = restore_op(graph)
     if restore is None:
         variables = graph.top.with_op(*VARIABLE_OPS)
-        return [Want(node.name, attribute(node, "dtype", ""), _variable_shape(node)) for node in variables]
+        return [Want(node.name, dtype_of(node), _variable_shape(node)) for node in variables]
     top = flatten(graph, ops, [node_of(restore[0])]).top
     needed = top.ancestors([node_of(restore[0])])
     shapes = {}
@@ -72,7 +81,7 @@ def wants(graph: Graph, ops: dict[str, Proto]) -> list[Want]:
         inputs = data_inputs(node)
         if node.name not in needed or len(inputs) < 2:
             continue
-        dtypes = attribute(node, "dtypes") or [attribute(node, "dt", "")]
+        dtypes = attribute(node, "dtypes") or [dtype_of(node, "dt")]
         specs = strings(top, inputs[2]) if len(inputs) > 2 else []
         for index, (name, dtype) in enumerate(zip(strings(top, inputs[1]), dtypes, strict=False)):
             sizes = specs[index].split()[:-1] if index < len(specs) else []

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from tfdebugkit.formats import roles
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, attribute
+from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, dtype_of
 from tfdebugkit.formats.wants import saved_variables, variable_behind
 
 LAYER_OPS = ("Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul")
@@ -54,7 +54,7 @@ def optimizers(top: Scope) -> list[Optimizer]:
     if not steps:
         return []
     writes = top.with_op(*(op for op in top.by_op if re.match(r"Assign|(Resource)?Scatter", op)))
-    variables = {node.name for node in top.with_op(*VARIABLE_OPS) if "float" in attribute(node, "dtype", "")}
+    variables = {node.name for node in top.with_op(*VARIABLE_OPS) if "float" in dtype_of(node)}
     # Slots and learning rates are direct inputs of an update, after the variable itself.
     state = {
         variable_behind(top, each) for nodes in steps.values() for node in nodes for each in node.input[1:]

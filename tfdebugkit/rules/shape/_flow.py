@@ -11,7 +11,7 @@ from tfdebugkit.formats.flatten import flatten
 from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
 from tfdebugkit.formats.op_defs import output_index, type_of
 from tfdebugkit.formats.tensors import set_shape, shape_of
-from tfdebugkit.report import FlowStep, Shape, UsageError
+from tfdebugkit.report import FlowStep, Shape
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.wording import shape_text, some
 from tfdebugkit.runtime.errors import TensorFlowRaised, WorkerError
@@ -47,19 +47,9 @@ def flow_of(case: Case) -> Flow:
     return case.shared["flow"]
 
 
-def input_node(graph: Graph, name: str) -> str:
-    """A node's name, a tensor's, or a signature's key."""
-    keys = {key: row.name for signature in roles.signatures(graph) for key, row in signature.inputs.items()}
-    node = node_of(keys.get(name, name))
-    if node not in graph.top.by_name:
-        known = list(keys) or [each.name for each in roles.input_nodes(graph)]
-        raise UsageError(f"the graph has no input {name!r}. Its inputs: {some(known, 20) or 'none'}")
-    return node
-
-
 def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
     ops = snapshot().ops
-    inputs = {input_node(graph, name): shape for name, shape in given.items()}
+    inputs = {roles.input_node(graph, name): shape for name, shape in given.items()}
     flat = flatten(graph, ops, graph.top.descendants(inputs))
     top, flow = flat.top, Flow(flat.top)
     wanted = top.descendants(inputs) & roles.forward_nodes(flat)
