@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 
@@ -19,6 +20,14 @@ def here(tmp_path, monkeypatch):
 def old_model(here):
     """Copies a model that an old TensorFlow wrote, and gives its folder."""
     return lambda name: shutil.copytree(FIXTURES / name, here / name).relative_to(here)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Lets child processes be interrupted: a shell's background job passes SIGINT on as ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def test_destinations_that_are_refused(run, out, complaint):
 @posix
 @pytest.mark.parametrize("step", ["Rename", "Loading"])
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
-def test_being_stopped_leaves_no_out(run, step, name):
+def test_being_stopped_leaves_no_out(run, ctrl_c, step, name):
     number = getattr(signal, name)
     done = subprocess.run(
         [sys.executable, "-c", STOPS_AT_A_STEP, step, str(int(number))], capture_output=True

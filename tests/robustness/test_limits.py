@@ -150,7 +150,7 @@ def test_a_tensorflow_that_cannot_be_imported_is_reported_with_its_reason(here):
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds the worker through /proc")
 @pytest.mark.parametrize("number", [2, 9, 15])
-def test_no_worker_outlives_an_interrupted_command(here, number):
+def test_no_worker_outlives_an_interrupted_command(here, ctrl_c, number):
     words = [sys.executable, "-m", "tfdebugkit", "fix", FIXTURES / "gather_tree_12", "-o", "out"]
     process = subprocess.Popen(words, stderr=subprocess.PIPE)
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
