@@ -15,7 +15,7 @@ import numpy as np
 import tensorflow as tf
 
 import tfdebugkit
-from tfdebugkit.notebook import native
+from tfdebugkit.lessons import native
 
 DATES = native.SOURCES.parent / "data" / "dates"
 ROUNDS, WARM_UP = 300, 10

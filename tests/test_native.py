@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import tfdebugkit
-from tfdebugkit.notebook import native
+from tfdebugkit.lessons import native
 from tfdebugkit.report import UsageError
 from tools.kernels import storage
 

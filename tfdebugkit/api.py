@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tfdebugkit.engine.options import AnyPath, Inputs, existing_file, interpreter, listed, make_options
-from tfdebugkit.formats.paths import local
+from tfdebugkit.files.paths import local
 from tfdebugkit.render.displayed import displayed
 from tfdebugkit.report import Diff, Explanation, FixReport, Inspection, Report, UsageError
 
@@ -81,8 +81,8 @@ def fix(
     `rename` maps regular expressions to replacements, and `drop` lists regular expressions.
     `on_step` is told each stage as it begins.
     """
-    from tfdebugkit.engine import fix as engine
-    from tfdebugkit.engine.request import Request
+    from tfdebugkit.engine.fix import run as engine
+    from tfdebugkit.engine.fix.request import Request
 
     if reference is not None and reference_python is not None:
         raise UsageError("give a reference file or a reference interpreter, not both")
@@ -107,8 +107,8 @@ def fix(
 
 def explain(error: str | BaseException | os.PathLike[str]) -> Explanation:
     """The cause behind an exception, a traceback or log as text, or a log file given as a `Path`."""
-    from tfdebugkit.engine import explain as engine
-    from tfdebugkit.formats.logs import read_log
+    from tfdebugkit.engine.explain import causes as engine
+    from tfdebugkit.engine.explain.logs import read_log
 
     if not isinstance(error, (str, BaseException, os.PathLike)):
         raise UsageError(f"explain takes a text, an exception or a Path, not {type(error).__name__}")
@@ -124,7 +124,7 @@ def inspect(model: Any) -> Inspection:
 
 def diff(a: Any, b: Any) -> Diff:
     """What changed between two checkpoints, or two graphs on disk or live."""
-    from tfdebugkit.engine import diff as engine
+    from tfdebugkit.engine.diff import models as engine
 
     return displayed(engine.diff(a, b))
 

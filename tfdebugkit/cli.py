@@ -13,12 +13,12 @@ import click
 
 from tfdebugkit import api
 from tfdebugkit.engine.options import parse_input
-from tfdebugkit.formats.paths import local
+from tfdebugkit.files.paths import local
+from tfdebugkit.formatting import aligned
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.render.text import to_text
 from tfdebugkit.report import Result, UsageError
 from tfdebugkit.rules import all_rules
-from tfdebugkit.rules.wording import aligned
 
 WRONG_CALL, INTERRUPTED = 2, 130
 MOST_PROCESSES = 8
@@ -122,7 +122,7 @@ def fix(path: str, out: str, as_json: bool, **options: Any) -> int:
 @json_option
 def explain(file: str, as_json: bool) -> int:
     """The cause behind a traceback, a log, or a notebook's failed cells."""
-    from tfdebugkit.formats import logs
+    from tfdebugkit.engine.explain import logs
 
     if file == "-" and sys.stdin.isatty():
         click.echo(

@@ -175,4 +175,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "tfdebugkit/notebook/data/dates")
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "tfdebugkit/lessons/data/dates")

@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from tfdebugkit.notebook.old_tensorflow import RECORDING, doubled_slash
+from tfdebugkit.lessons.old_tensorflow import RECORDING, doubled_slash
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow.compat.v1 as tf
 
-FOLDER = Path(__file__).resolve().parents[1] / "tfdebugkit/notebook/data/stripes"
+FOLDER = Path(__file__).resolve().parents[1] / "tfdebugkit/lessons/data/stripes"
 SIDE = 8
 
 

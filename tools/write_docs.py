@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from tfdebugkit.edit.gained_inputs import OLD_INPUT_COUNTS
-from tfdebugkit.edit.op_forms import FORMS
-from tfdebugkit.edit.successors import SUCCESSORS
-from tfdebugkit.edit.zero_initializers import OPS as ZERO_INITIALIZERS
+from tfdebugkit.edit.graph.gained_inputs import OLD_INPUT_COUNTS
+from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.successors import SUCCESSORS
+from tfdebugkit.edit.graph.zero_initializers import OPS as ZERO_INITIALIZERS
 from tfdebugkit.report import FAMILIES
 from tfdebugkit.rules import all_rules
 from tfdebugkit.rules.version._changes import CHANGES

@@ -23,7 +23,7 @@ from tests.support import (
     some_weights,
     v1,
 )
-from tfdebugkit.formats.graph_file import read_graph_file
+from tfdebugkit.formats.graphdef.graph_file import read_graph_file
 
 posix = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals, limits or links")
 STOPS_AT_A_STEP = """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tfdebugkit.engine.explain import explain
+from tfdebugkit.engine.explain.causes import explain
 
 DATA = Path("run/model.ckpt-10.data-00000-of-00001")
 

@@ -41,7 +41,7 @@ def test_other_cells_get_no_card(cell, run):
 
 
 def test_a_refusal_to_explain_stays_silent(run, failing_cell, monkeypatch):
-    monkeypatch.setattr("tfdebugkit.formats.logs.LIMIT", 10)
+    monkeypatch.setattr("tfdebugkit.engine.explain.logs.LIMIT", 10)
     printed, cards = run(failing_cell)
     assert "Cannot feed value" in printed
     assert "limit" not in printed and not cards

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tfdebugkit.engine.explain import explain
-from tfdebugkit.formats.logs import LIMIT, read_log
+from tfdebugkit.engine.explain.causes import explain
+from tfdebugkit.engine.explain.logs import LIMIT, read_log
 from tfdebugkit.report import UsageError
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tfdebugkit.engine.explain import explain
+from tfdebugkit.engine.explain.causes import explain
 
 VERSIONS = ["0.12.1", "1.5.0", "1.15.5", "2.2.3", "2.15.1", "2.22.0"]
 

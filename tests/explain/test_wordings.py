@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from tfdebugkit.engine.explain import explain
-from tfdebugkit.engine.matching import Haystack
+from tfdebugkit.engine.explain.causes import explain
+from tfdebugkit.engine.explain.matching import Haystack
 from tfdebugkit.report import UsageError
-from tfdebugkit.rules import all_rules, phrases
+from tfdebugkit.rules import all_rules
+from tfdebugkit.rules import error_patterns as phrases
 from tfdebugkit.rules.shape._factors import exact_size_clues, row_size_clues
 
 SYMPTOMS = [symptom for rule in all_rules().values() for symptom in getattr(rule.module, "SYMPTOMS", ())]
@@ -127,7 +128,7 @@ def test_text_alone_starts_no_tensorflow_even_with_a_cold_cache(tmp_path, monkey
     monkeypatch.setenv("TFDEBUGKIT_CACHE", str(tmp_path))
     script = """
 import sys
-from tfdebugkit.engine.explain import explain
+from tfdebugkit.engine.explain.causes import explain
 started = []
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "socket.connect") and started.append(event))
 explanation = explain(sys.stdin.read())

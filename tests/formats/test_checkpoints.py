@@ -23,10 +23,10 @@ from tests.support import (
     save_variables,
     stock_values,
 )
-from tfdebugkit.formats import table
+from tfdebugkit.files.wire import crc32c, masked, varint
+from tfdebugkit.formats.checkpoint import table
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
-from tfdebugkit.formats.wire import crc32c, masked, varint
 
 V1_TYPES = (
     "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 bool complex64 complex128 string".split()
@@ -154,7 +154,7 @@ def test_snappy_blocks(here):
         return handle
 
     index = [(entries[-1][0], write(entries))]
-    file.write((write([]) + write(index)).ljust(40, b"\0") + table.MAGIC)
+    file.write((write([]) + write(index)).ljust(40, b"\0") + table.TABLE_MAGIC)
     Path("in.index").write_bytes(file.getvalue())
     assert_same(our_values("in"), {"w": stock_values("./in")["w"]})
 

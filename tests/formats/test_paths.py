@@ -4,9 +4,9 @@ import pytest
 
 import tfdebugkit
 from tests.support import FIXTURES, save_variables, some_weights
-from tfdebugkit.formats import paths
+from tfdebugkit.files import paths
 from tfdebugkit.formats.locate import locate, locate_one
-from tfdebugkit.rules.wording import shell_word
+from tfdebugkit.formatting import shell_word
 
 
 @pytest.mark.parametrize(

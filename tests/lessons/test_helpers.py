@@ -7,11 +7,11 @@ import nbformat
 import pytest
 
 from tfdebugkit import UsageError
+from tfdebugkit.lessons.old_tensorflow import doubled_slash
 from tfdebugkit.notebook import expect_error
 from tfdebugkit.notebook.boxes import RED, Box
 from tfdebugkit.notebook.expecting import shortened
 from tfdebugkit.notebook.handouts import export_handouts
-from tfdebugkit.notebook.old_tensorflow import doubled_slash
 
 TF1 = os.environ.get("TFDEBUGKIT_TF1_PYTHON")
 

@@ -6,8 +6,8 @@ import pytest
 import tensorflow as tf
 
 import tfdebugkit
-from tfdebugkit.notebook.samples import dates, stripes
-from tfdebugkit.notebook.samples.mysteries import (
+from tfdebugkit.lessons.samples import dates, stripes
+from tfdebugkit.lessons.samples.mysteries import (
     damaged_checkpoint,
     drifted_graph,
     missing_kernel,

@@ -9,16 +9,16 @@ import tensorflow as tf
 from matplotlib.colors import to_hex
 
 from tfdebugkit import UsageError
-from tfdebugkit.notebook.explorers import op_chooser, size_slider
-from tfdebugkit.notebook.samples import dates, stripes
-from tfdebugkit.render.plots import kernels
-from tfdebugkit.render.plots.beams import draw_beams
-from tfdebugkit.render.plots.diagram import GREEN, RED
-from tfdebugkit.render.plots.fits import draw_fits
-from tfdebugkit.render.plots.moved import draw_moved
-from tfdebugkit.render.plots.passes import draw_passes
-from tfdebugkit.render.plots.placement import draw_placement
-from tfdebugkit.render.plots.prefix import draw_prefix
+from tfdebugkit.lessons.explorers import op_chooser, size_slider
+from tfdebugkit.lessons.plots import kernels
+from tfdebugkit.lessons.plots.beams import draw_beams
+from tfdebugkit.lessons.plots.diagram import GREEN, RED
+from tfdebugkit.lessons.plots.fits import draw_fits
+from tfdebugkit.lessons.plots.moved import draw_moved
+from tfdebugkit.lessons.plots.passes import draw_passes
+from tfdebugkit.lessons.plots.placement import draw_placement
+from tfdebugkit.lessons.plots.prefix import draw_prefix
+from tfdebugkit.lessons.samples import dates, stripes
 
 v1 = tf.compat.v1
 

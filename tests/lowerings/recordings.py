@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tfdebugkit.edit.op_form import OpForm
+from tfdebugkit.edit.graph.op_form import OpForm
 from tools.kernels import storage
 from tools.kernels.lowered import form_of
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.lowerings.recordings import CASES, ROOT
-from tfdebugkit.edit.op_forms import FORMS
+from tfdebugkit.edit.graph.op_forms import FORMS
 
 
 def refusal(case, **changes):

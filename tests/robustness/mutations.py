@@ -11,7 +11,7 @@ from pathlib import Path
 
 import tfdebugkit
 from tests.support import FIXTURES, about
-from tfdebugkit.formats.table import FOOTER_SIZE, MAGIC
+from tfdebugkit.formats.checkpoint.table import FOOTER_SIZE, TABLE_MAGIC
 
 MODELS = sorted(path.parent for path in FIXTURES.glob("*/about.json"))
 NOT_THE_MODELS = ("about.json", "reference.npz", "with_producer.pb", "too_new.pb", "fingerprint.pb")
@@ -39,7 +39,7 @@ def is_covered(file, before, after):
     """A checksum covers every byte of the weights but a footer's padding, and bytes added past their end."""
     if ".data-" in file.name:
         return after[: len(before)] != before
-    return before.endswith(MAGIC) and after[: len(before) - FOOTER_SIZE] != before[:-FOOTER_SIZE]
+    return before.endswith(TABLE_MAGIC) and after[: len(before) - FOOTER_SIZE] != before[:-FOOTER_SIZE]
 
 
 def try_case(seed, scratch):

@@ -12,8 +12,8 @@ import pytest
 import tfdebugkit
 from tests.support import FIXTURES, command, only_fault, v1
 from tfdebugkit.formats import locate
-from tfdebugkit.runtime import cache
-from tfdebugkit.runtime.interpreter import OWN, Interpreter
+from tfdebugkit.targets import cache
+from tfdebugkit.targets.interpreter import OWN, Interpreter
 
 HEALTHY = FIXTURES / "lstm_10"
 posix = pytest.mark.skipif(os.name == "nt", reason="uses POSIX limits, pipes, links or signals")

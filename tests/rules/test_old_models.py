@@ -18,7 +18,7 @@ from tests.support import (
     stock_run,
     v1,
 )
-from tfdebugkit.formats.graph_file import read_graph_file
+from tfdebugkit.formats.graphdef.graph_file import read_graph_file
 
 CHANGED = sorted(path.name for path in FIXTURES.glob("changed_*"))
 
@@ -171,7 +171,7 @@ def test_a_repair_for_tensorflow_1_matches_the_original_run_there(here, tf1_pyth
 
 
 def test_the_original_is_run_in_its_old_environment(here, tf1_python):
-    dates = Path(tfdebugkit.__file__).parent / "notebook" / "data" / "dates" / "frozen.pb"
+    dates = Path(tfdebugkit.__file__).parent / "lessons" / "data" / "dates" / "frozen.pb"
     assert tfdebugkit.fix(dates, "out", reference_python=tf1_python).verified == "matches"
 
 

@@ -5,15 +5,15 @@ import pytest
 from matplotlib import pyplot
 
 from tests.workbench.reading import HOSTILE
-from tfdebugkit.formats.graph import Graph
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
+from tfdebugkit.graph.view import Graph
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.flow import MOST_STEPS, draw_flow, headline, lines_of
 from tfdebugkit.render.plots.graph import draw_graph
 from tfdebugkit.render.plots.scopes import MOST_BOXES, neighbourhood, overview
 from tfdebugkit.report import FlowStep
-from tfdebugkit.runtime.schemas import message
+from tfdebugkit.targets.schemas import message
 
 LARGE = {
     "flat": [f"node_{n}" for n in range(10_000)],

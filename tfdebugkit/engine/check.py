@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from tfdebugkit.formats import progress
+from tfdebugkit.files import progress
 from tfdebugkit.formats.live import read_live
 from tfdebugkit.formats.locate import locate, locate_one
 from tfdebugkit.formats.location import Location
@@ -15,8 +15,8 @@ from tfdebugkit.report import FAMILIES, SEVERITIES, Finding, ModelRow, Report, S
 from tfdebugkit.rules import Rule, all_rules
 from tfdebugkit.rules.case import Case, Options
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.runtime.errors import OpLibraryRefused, TensorFlowUnavailable
-from tfdebugkit.runtime.snapshot import snapshot
+from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowUnavailable
+from tfdebugkit.targets.snapshot import snapshot
 
 # Below this, starting processes costs more than it saves.
 FEWEST_MODELS_FOR_PROCESSES = 32

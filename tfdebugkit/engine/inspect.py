@@ -4,13 +4,13 @@ from collections import Counter
 from typing import Any
 
 from tfdebugkit.engine.check import diagnose, load, unavailable
-from tfdebugkit.formats import roles
 from tfdebugkit.formats.model import Model
-from tfdebugkit.formats.wants import wants
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.expected import wants
 from tfdebugkit.report import Finding, Inspection, Skipped, TensorRow
 from tfdebugkit.rules.case import Options
-from tfdebugkit.runtime.errors import TensorFlowUnavailable
-from tfdebugkit.runtime.snapshot import snapshot
+from tfdebugkit.targets.errors import TensorFlowUnavailable
+from tfdebugkit.targets.snapshot import snapshot
 
 
 def reading_faults(model: Model) -> list[Finding]:

@@ -1,9 +1,9 @@
 """The lines of Python that load a model."""
 
-from tfdebugkit.formats import roles
 from tfdebugkit.formats.model import Model
-from tfdebugkit.formats.wants import restore_op
-from tfdebugkit.rules.wording import literal
+from tfdebugkit.formatting import literal
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.expected import restore_op
 
 
 def loading_code(model: Model, as_object: bool) -> str:

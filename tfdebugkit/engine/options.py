@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from tfdebugkit.formats.paths import local
+from tfdebugkit.files.paths import local
 from tfdebugkit.report import Shape, UsageError
 from tfdebugkit.rules.case import Options
-from tfdebugkit.runtime.interpreter import OWN, Interpreter
-from tfdebugkit.runtime.snapshot import release
+from tfdebugkit.targets.interpreter import OWN, Interpreter
+from tfdebugkit.targets.snapshot import release
 
 AnyPath = str | os.PathLike[str]
 Inputs = Mapping[str, Sequence[int | None] | None]

@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from tfdebugkit.formats import state_file
-from tfdebugkit.formats.damage import Damage
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.files.sniff import ARCHIVES, GRAPH_FORMS, OTHER_FORMATS, sniff
+from tfdebugkit.formats.checkpoint import state_file
 from tfdebugkit.formats.location import SAVED_PREFIX, Location
-from tfdebugkit.formats.sniff import ARCHIVES, GRAPH_FORMS, OTHER_FORMATS, sniff
 
 MEMBER = re.compile(r"(.+)(\.index|\.meta|\.data-\d{5}-of-\d{5})", re.S)
 V1_SHARD = re.compile(r"(.+)-\d{5}-of-(\d{5})", re.S)

@@ -5,15 +5,15 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from tfdebugkit.formats.graph_file import GraphFile
+from tfdebugkit.files.sniff import GRAPH_FORMS
+from tfdebugkit.formats.checkpoint.objects import saved_objects
+from tfdebugkit.formats.graphdef.graph_file import GraphFile
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import Model, read_model
-from tfdebugkit.formats.objects import saved_objects
-from tfdebugkit.formats.sniff import GRAPH_FORMS
-from tfdebugkit.formats.wants import Want
 from tfdebugkit.formats.weights import VALUE_SUFFIX, Weights
+from tfdebugkit.graph.expected import ExpectedVariable
 from tfdebugkit.report import UsageError
-from tfdebugkit.runtime.schemas import message
+from tfdebugkit.targets.schemas import message
 
 
 def read_live(thing: Any, checkpoint: Location | None, quick: bool) -> Model:
@@ -57,7 +57,7 @@ def _as_proto(thing: Any, tf: Any) -> Any:
     return thing.as_graph_def() if tf is not None and isinstance(thing, tf.Graph) else None
 
 
-def _wants(root: Any, weights: Weights, tf: Any) -> list[Want]:
+def _wants(root: Any, weights: Weights, tf: Any) -> list[ExpectedVariable]:
     """Walks both object graphs in step, as a restore does: a variable matches if any path to it does."""
     saved = saved_objects(weights)
     own_keys: dict[int, tuple[Any, str]] = {}
@@ -81,10 +81,10 @@ def _wants(root: Any, weights: Weights, tf: Any) -> list[Want]:
             if name != "save_counter":
                 pending.append((child, f"{path}/{escaped}".lstrip("/"), children.get(name)))
 
-    def want(variable: Any, key: str) -> Want:
+    def want(variable: Any, key: str) -> ExpectedVariable:
         name = matched.get(id(variable), key) if weights.by_object else _name(variable)
         shape = tf.TensorShape(variable.shape)
-        return Want(
+        return ExpectedVariable(
             name, tf.as_dtype(variable.dtype).name, None if shape.rank is None else tuple(shape.as_list())
         )
 

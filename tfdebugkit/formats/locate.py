@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tfdebugkit.files.paths import local
+from tfdebugkit.files.sniff import ARCHIVES, OTHER_FORMATS
 from tfdebugkit.formats.listing import kind_or_unknown, models_in, saved_model_in
 from tfdebugkit.formats.location import Location
-from tfdebugkit.formats.paths import local
-from tfdebugkit.formats.sniff import ARCHIVES, OTHER_FORMATS
 from tfdebugkit.report import Skipped, UsageError
 
 MOST_ENTRIES = 1_000_000

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
-from tfdebugkit.formats import roles
-from tfdebugkit.formats.bundle import read_bundle, shard_name
-from tfdebugkit.formats.damage import Damage
-from tfdebugkit.formats.graph import Graph, node_of
-from tfdebugkit.formats.graph_file import GraphFile, read_graph_file
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.files.paths import SHARD_PATTERN, is_plain_relative
+from tfdebugkit.formats.checkpoint.bundle import read_bundle, shard_name
+from tfdebugkit.formats.checkpoint.state_file import State, read_state
+from tfdebugkit.formats.checkpoint.v1 import read_v1
+from tfdebugkit.formats.graphdef.graph_file import GraphFile, read_graph_file
 from tfdebugkit.formats.listing import kind_or_unknown
 from tfdebugkit.formats.location import Location
-from tfdebugkit.formats.paths import SHARD_PATTERN, is_plain_relative
-from tfdebugkit.formats.state_file import State, read_state
-from tfdebugkit.formats.v1_checkpoint import read_v1
-from tfdebugkit.formats.wants import Want
 from tfdebugkit.formats.weights import Weights
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.expected import ExpectedVariable
+from tfdebugkit.graph.view import Graph, node_of
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Model:
     weights: Weights | None = None
     damage: list[Damage] = field(default_factory=list)
     # Set for a live object, which has no graph to say what it restores.
-    wanted: list[Want] | None = None
+    wanted: list[ExpectedVariable] | None = None
     # The ops of the process that a live graph came from.
     live_ops: frozenset[str] = frozenset()
     is_live: bool = False

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tfdebugkit.formats.damage import Damage
-from tfdebugkit.formats.slices import Extents, piece_shape, region
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.formats.checkpoint.slices import Extents, piece_shape, region
+from tfdebugkit.graph.tensors import numpy_type
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,23 +32,6 @@ class Variable(NamedTuple):
     dtype: str
     shape: tuple[int, ...]
     pieces: tuple[Piece, ...]
-
-
-def name_of(key: bytes) -> str:
-    return key.decode("utf-8", "surrogateescape")
-
-
-def key_of(name: str) -> bytes:
-    return name.encode("utf-8", "surrogateescape")
-
-
-def numpy_type(dtype: str) -> "np.dtype[Any]":
-    import ml_dtypes
-    import numpy as np
-
-    if dtype == "string":
-        return np.dtype(object)
-    return np.dtype(getattr(ml_dtypes, dtype, None) or dtype.removeprefix("q"))
 
 
 @dataclass

@@ -16,9 +16,9 @@ from tfdebugkit.formats.listing import models_in, step_of
 from tfdebugkit.formats.locate import SAVED_MODEL_FOLDERS, SKIPPED_FOLDERS, entries_of
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import read_model
+from tfdebugkit.formatting import count, some
 from tfdebugkit.report import Finding, UsageError
 from tfdebugkit.rules.case import Options
-from tfdebugkit.rules.wording import count, some
 
 SEARCH_SECONDS = 3.0
 

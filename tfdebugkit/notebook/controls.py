@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import ipywidgets as widgets
 
-from tfdebugkit.formats import progress
+from tfdebugkit.files import progress
 from tfdebugkit.render.html import fragment
 from tfdebugkit.report import UsageError
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tfdebugkit.formats.paths import local
+from tfdebugkit.files.paths import local
 from tfdebugkit.report import UsageError
 
 DEFAULT_FOLDER = "tfdebugkit-notebooks"

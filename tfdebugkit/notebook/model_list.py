@@ -8,14 +8,14 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from tfdebugkit.files.paths import local
 from tfdebugkit.formats.locate import locate
-from tfdebugkit.formats.paths import local
+from tfdebugkit.formatting import count
 from tfdebugkit.notebook.catalogue import Catalogue, Entry, catalogue
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
 from tfdebugkit.render.html import fragment
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Finding
-from tfdebugkit.rules.wording import count
 
 PAGE = 8
 CHECK_SECONDS = 3.0

@@ -11,10 +11,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from tfdebugkit.formatting import command, count, shape_text
 from tfdebugkit.render.summaries import causes, percent, tally, visible
 from tfdebugkit.report import Diff, Explanation, Finding, FixReport, Inspection, Report, Result
 from tfdebugkit.rules import all_rules
-from tfdebugkit.rules.wording import command, count, shape_text
 
 VIEWS = {
     Report: "report",

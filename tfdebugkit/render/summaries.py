@@ -3,8 +3,8 @@
 import unicodedata
 from collections import Counter
 
+from tfdebugkit.formatting import count
 from tfdebugkit.report import SEVERITIES, Finding, Report
-from tfdebugkit.rules.wording import count
 
 # Controls, direction overrides and other unseen marks, lone surrogates, and line separators.
 UNSEEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")

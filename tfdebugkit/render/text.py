@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from tfdebugkit.formatting import aligned, command, count, shape_text
 from tfdebugkit.render.summaries import causes, percent, tally, visible
 from tfdebugkit.report import (
     Diff,
@@ -16,7 +17,6 @@ from tfdebugkit.report import (
     TensorRow,
 )
 from tfdebugkit.rules import all_rules
-from tfdebugkit.rules.wording import aligned, command, count, shape_text
 
 COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
 MOST_ROWS = 200

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tfdebugkit.formats.graph import Site
 from tfdebugkit.formats.model import Model
-from tfdebugkit.formats.roles import called_functions
+from tfdebugkit.formatting import command
+from tfdebugkit.graph.roles import called_functions
+from tfdebugkit.graph.view import Site
 from tfdebugkit.report import Shape, Skipped
-from tfdebugkit.rules.wording import command
-from tfdebugkit.runtime.interpreter import OWN, Interpreter
-from tfdebugkit.runtime.snapshot import Snapshot, snapshot
+from tfdebugkit.targets.interpreter import OWN, Interpreter
+from tfdebugkit.targets.snapshot import Snapshot, snapshot
 
 
 @dataclass(frozen=True)

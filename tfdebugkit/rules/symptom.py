@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from tfdebugkit.formatting import command
 from tfdebugkit.report import Severity, Skipped
-from tfdebugkit.rules.phrases import SHAPE
+from tfdebugkit.rules.error_patterns import SHAPE
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.wording import command
 
 BEFORE, AFTER = 8000, 3000
 _UNNAMED = {
@@ -23,7 +23,7 @@ _DTYPES = {"float": "float32", "double": "float64", "half": "float16"}
 
 
 @dataclass
-class Seen:
+class MatchedError:
     """One place in a text where a wording matched."""
 
     text: str = field(repr=False)
@@ -31,7 +31,7 @@ class Seen:
     end: int
     fields: dict[str, str]
     # Every match of this symptom in the text, for a reader that sums them up.
-    fellows: list["Seen"] = field(default_factory=list, repr=False)
+    all_matches: list["MatchedError"] = field(default_factory=list, repr=False)
     skipped: list[Skipped] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> str:
@@ -100,12 +100,12 @@ class Seen:
         return Problem(severity, headline, list(filter(None, evidence)), help, known.get("path"), known)
 
 
-Reader = Callable[[Seen], Problem | None]
+Reader = Callable[[MatchedError], Problem | None]
 
 
 @dataclass(frozen=True)
 class Symptom:
-    """Wordings (see phrases.py), the fullest first, and a reader that says what they mean or returns None.
+    """Wordings (see error_patterns.py), the fullest first, and a reader that explains them or returns None.
 
     Where symptoms match the same words, the earlier `rank` wins. An "aftermath" only wraps or follows a
     cause, and is reported when no cause is found. `needs` is a regular expression that must match nearby.
@@ -127,17 +127,17 @@ class _Blanks(dict[str, str]):
 def answer(headline: str, *evidence: str, help: str, severity: Severity = "error") -> Reader:
     """A reader with a fixed answer, in which {field}, {check} and {inspect} are filled in."""
 
-    def read(seen: Seen) -> Problem:
-        commands = {verb: command_for(verb, seen) for verb in ("check", "inspect")}
-        values = _Blanks(seen.fields | commands)
+    def read(error: MatchedError) -> Problem:
+        commands = {verb: command_for(verb, error) for verb in ("check", "inspect")}
+        values = _Blanks(error.fields | commands)
         lines = [line.format_map(values) for line in (headline, *evidence)]
-        return seen.problem(*lines, help=help.format_map(values), severity=severity)
+        return error.problem(*lines, help=help.format_map(values), severity=severity)
 
     return read
 
 
-def command_for(verb: str, seen: Seen) -> str:
-    path = seen["path"] or "MODEL"
+def command_for(verb: str, error: MatchedError) -> str:
+    path = error["path"] or "MODEL"
     return command(verb, f"./{path}" if path.startswith("-") else path)
 
 

@@ -3,7 +3,7 @@
 import functools
 import json
 
-from tfdebugkit.edit.op_forms import FORMS
+from tfdebugkit.edit.graph.op_forms import FORMS
 from tfdebugkit.worker.trace import trace
 
 

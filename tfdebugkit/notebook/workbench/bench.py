@@ -10,16 +10,16 @@ from IPython.display import HTML, Image, Markdown, display
 
 from tfdebugkit import api
 from tfdebugkit.engine.check import locate_with_checkpoint
-from tfdebugkit.engine.staging import refuse_bad_destination
+from tfdebugkit.engine.fix.staging import refuse_bad_destination
+from tfdebugkit.formatting import count, some
 from tfdebugkit.notebook.controls import hint, message, no_progress_bars
 from tfdebugkit.notebook.workbench import samples
-from tfdebugkit.notebook.workbench.desk import Desk
 from tfdebugkit.notebook.workbench.parameters import FAILING, BadParameter, read_parameters
-from tfdebugkit.notebook.workbench.subject import Subject
+from tfdebugkit.notebook.workbench.selection import Selection
+from tfdebugkit.notebook.workbench.tabs import WorkbenchTabs
 from tfdebugkit.render.html import fragment
 from tfdebugkit.report import Explanation, FixReport, Result, UsageError
 from tfdebugkit.rules.case import Options
-from tfdebugkit.rules.wording import count, some
 
 ON_A_SAMPLE = "This is the report on a sample. Run the notebook to choose a model of your own."
 
@@ -40,7 +40,7 @@ class Workbench:
         opens_on_samples = not given.model and (self._attended or not given.error_text)
         self._samples = samples.place_samples() if opens_on_samples else None
         path = str(self._samples / samples.FIRST) if self._samples else given.model
-        self._subject = Subject(path, given.checkpoint or None, given.shapes)
+        self._selection = Selection(path, given.checkpoint or None, given.shapes)
         self._repair_to = "" if self._attended else given.repair_to  # A person presses the button instead.
         if given.checkpoint or self._repair_to:
             self._refuse_unfit_model()
@@ -48,7 +48,9 @@ class Workbench:
     def show(self) -> None:
         """Controls in JupyterLab. Under papermill, a report with no widget in it."""
         if self._attended:
-            display(Desk(self._subject, self._samples, self._given.error_text, self._given.repair_to))
+            display(
+                WorkbenchTabs(self._selection, self._samples, self._given.error_text, self._given.repair_to)
+            )
             return
         try:
             with no_progress_bars():
@@ -78,11 +80,11 @@ class Workbench:
 
     @cached_property
     def _repair(self) -> FixReport | None:
-        return self._subject.fix(self._repair_to) if self._repair_to else None
+        return self._selection.fix(self._repair_to) if self._repair_to else None
 
     @property
     def _main_result(self) -> Result:
-        return self._explanation if self._explanation and not self._given.model else self._subject.report
+        return self._explanation if self._explanation and not self._given.model else self._selection.report
 
     def _as_json(self) -> dict[str, Any]:
         parts = {"explanation": self._explanation, "repair": self._repair}
@@ -93,43 +95,45 @@ class Workbench:
     def _refuse_unfit_model(self) -> None:
         """Both a repair and other weights need a single model."""
         try:
-            location = locate_with_checkpoint(self._given.model, Options(checkpoint=self._subject.checkpoint))
+            location = locate_with_checkpoint(
+                self._given.model, Options(checkpoint=self._selection.checkpoint)
+            )
             if self._repair_to:
                 refuse_bad_destination(Path(self._repair_to), location)
         except UsageError as error:
             raise BadParameter(error) from None
 
     def _write_up(self) -> None:
-        subject = self._subject
+        selection = self._selection
         if self._samples:
             _show(message("note", ON_A_SAMPLE))
         if self._explanation:
             pasted = HTML(fragment("widgets", "pasted", self._given.error_text))
             _section("The error", pasted, self._explanation)
-        if not subject.path:
+        if not selection.path:
             return
-        _section("What the check found", subject.report)
+        _section("What the check found", selection.report)
         if self._repair:
             _section("The repair", self._repair)
-        if subject.model and len(subject.report.models) > 1:
-            _show(message("note", f"The rest is about {subject.model.location.path}"))
-        if subject.graph:
-            _section("The graph", Image(subject.graph_picture(), alt="The graph, grouped by scope"))
-            if subject.inputs:
+        if selection.model and len(selection.report.models) > 1:
+            _show(message("note", f"The rest is about {selection.model.location.path}"))
+        if selection.graph:
+            _section("The graph", Image(selection.graph_picture(), alt="The graph, grouped by scope"))
+            if selection.inputs:
                 _section("The shapes", self._flow())
-        if subject.model and (subject.graph or subject.model.weights):
-            _section("What is inside", _contents(subject))
+        if selection.model and (selection.graph or selection.model.weights):
+            _section("What is inside", _contents(selection))
 
     def _flow(self) -> object:
         try:
-            return Image(self._subject.flow_picture(), alt="The shapes, step by step")
+            return Image(self._selection.flow_picture(), alt="The shapes, step by step")
         except UsageError as error:
             return HTML(message("error", str(error)))
 
 
-def _contents(subject: Subject) -> object:
+def _contents(selection: Selection) -> object:
     """Its findings have been shown already."""
-    contents = api.inspect(subject.path)
+    contents = api.inspect(selection.path)
     contents.findings, contents.skipped = [], []
     return contents
 

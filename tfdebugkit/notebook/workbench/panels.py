@@ -7,12 +7,12 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from tfdebugkit import api
-from tfdebugkit.formats import roles
-from tfdebugkit.formats.graph import VARIABLE_OPS
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.view import VARIABLE_OPS
 from tfdebugkit.notebook.catalogue import Entry
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
 from tfdebugkit.notebook.workbench.parameters import parse_shape
-from tfdebugkit.notebook.workbench.subject import Subject
+from tfdebugkit.notebook.workbench.selection import Selection
 from tfdebugkit.render.html import fragment, to_html, to_page
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Result, Shape, UsageError
@@ -31,18 +31,18 @@ MOST_INPUTS = 20
 class Panel(widgets.VBox):
     """`view` holds the answer, or the reason why there is none."""
 
-    subject: Subject
+    selection: Selection
     takes_trees = False
 
     def __init__(self) -> None:
         self.view = widgets.HTML()
         super().__init__([self.view])
 
-    def turn_to(self, subject: Subject) -> None:
-        if getattr(self, "subject", None) is not subject:
-            self.subject, self.children = subject, [self.view]
+    def turn_to(self, selection: Selection) -> None:
+        if getattr(self, "selection", None) is not selection:
+            self.selection, self.children = selection, [self.view]
             self.view.value = hint("Click one model in the list above.")
-            if self.takes_trees or not subject.as_tree:
+            if self.takes_trees or not selection.as_tree:
                 self.act(self.fill)
 
     def act(self, work: Callable[[], None]) -> None:
@@ -67,7 +67,7 @@ def rule_pages(result: Result) -> str:
 class FindingsPanel(Panel):
     takes_trees = True
 
-    def __init__(self, choose: Callable[[Subject], None], go_to_repair: Callable[[], None]) -> None:
+    def __init__(self, choose: Callable[[Selection], None], go_to_repair: Callable[[], None]) -> None:
         super().__init__()
         self.repair = button("Repair a copy…", go_to_repair, "wrench", "primary")
         self.save = button("Save this report", self._save, "download")
@@ -79,26 +79,28 @@ class FindingsPanel(Panel):
         self.actions = widgets.HBox([self.repair, self.save, self.weights], layout={"margin": "8px 0 0 0"})
 
     def fill(self) -> None:
-        subject = self.subject
-        self.weights.value, self.saved.value = subject.checkpoint or "", ""
+        selection = self.selection
+        self.weights.value, self.saved.value = selection.checkpoint or "", ""
         show_if(self.repair, False)
-        show_if(self.weights, subject.checkpoint or (subject.graph and subject.graph.ops & {*VARIABLE_OPS}))
+        show_if(
+            self.weights, selection.checkpoint or (selection.graph and selection.graph.ops & {*VARIABLE_OPS})
+        )
         self.children = [self.view, self.actions, self.saved]
-        report = subject.report
+        report = selection.report
         # Here shapes have their own tab.
-        skipped = [each for each in report.skipped if each.check != "shapes" or subject.inputs]
+        skipped = [each for each in report.skipped if each.check != "shapes" or selection.inputs]
         self.view.value = to_html(replace(report, skipped=skipped)) + rule_pages(report)
-        show_if(self.repair, not subject.as_tree and any(finding.fix for finding in report.findings))
+        show_if(self.repair, not selection.as_tree and any(finding.fix for finding in report.findings))
 
     def _other_weights(self, _: object) -> None:
         checkpoint = self.weights.value.strip().strip('"') or None
-        if checkpoint != self.subject.checkpoint:
-            self.choose(replace(self.subject, checkpoint=checkpoint))
+        if checkpoint != self.selection.checkpoint:
+            self.choose(replace(self.selection, checkpoint=checkpoint))
 
     def _save(self) -> None:
         with errors_shown_in(self.saved):
-            path = Path(self.subject.free_name("report", ".html"))
-            path.write_text(to_page(self.subject.report), encoding="utf-8")
+            path = Path(self.selection.free_name("report", ".html"))
+            path.write_text(to_page(self.selection.report), encoding="utf-8")
             self.saved.value = message(
                 "ok", f"Saved as {path}, beside this notebook: one page, for a ticket."
             )
@@ -111,7 +113,7 @@ class VariablesPanel(Panel):
         self.search.observe(lambda _: self.fill(), "value")
 
     def fill(self) -> None:
-        model = self.subject.model
+        model = self.selection.model
         if not (model and model.weights and model.weights.variables):
             self.view.value = hint(
                 "No variables could be read. A frozen graph holds its weights as constants."
@@ -125,19 +127,19 @@ class VariablesPanel(Panel):
 
 class GraphPanel(Panel):
     def fill(self) -> None:
-        if self.subject.graph:
-            self.children = [self.view, picture(self.subject.graph_picture())]
-        self.view.value = "" if self.subject.graph else hint(NO_GRAPH)
+        if self.selection.graph:
+            self.children = [self.view, picture(self.selection.graph_picture())]
+        self.view.value = "" if self.selection.graph else hint(NO_GRAPH)
 
 
 class ShapesPanel(Panel):
     def fill(self) -> None:
-        graph = self.subject.graph
+        graph = self.selection.graph
         rows = roles.inputs(graph)[:MOST_INPUTS] if graph else []
         if not rows:
             self.view.value = hint("This graph has no inputs to follow." if graph else NO_GRAPH)
             return
-        given = {name.removesuffix(":0"): shape for name, shape in self.subject.inputs.items()}
+        given = {name.removesuffix(":0"): shape for name, shape in self.selection.inputs.items()}
         self.fields, lines = {}, []
         for row in rows:
             name = row.name.removesuffix(":0")
@@ -153,7 +155,7 @@ class ShapesPanel(Panel):
         self.follow = button("Follow the shapes", lambda: self.act(self._follow), "play", "primary")
         self.form = [widgets.HTML(advice), *lines, widgets.HBox([self.follow])]
         self.children = [*self.form, self.view]
-        self.view.value = "" if self.subject.report.ok else hint(REPAIR_FIRST)
+        self.view.value = "" if self.selection.report.ok else hint(REPAIR_FIRST)
 
     def _follow(self) -> None:
         self.children = [*self.form, self.view]
@@ -162,7 +164,7 @@ class ShapesPanel(Panel):
         }
         if not shapes:
             raise UsageError("Give the shape of at least one input, such as 6,28,28,1")
-        trial = replace(self.subject, inputs=shapes)
+        trial = replace(self.selection, inputs=shapes)
         self.children = [*self.form, picture(trial.flow_picture()), self.view]
         findings = [finding for finding in trial.report.findings if finding.family == "shape"]
         gaps = [each for each in trial.report.skipped if each.check == "shapes"]
@@ -186,9 +188,9 @@ class ComparePanel(Panel):
     def fill(self) -> None:
         """It offers the save before this one first."""
         entries = self.listed()
-        at = next((at for at, each in enumerate(entries) if each.location.path == self.subject.path), -1)
+        at = next((at for at, each in enumerate(entries) if each.location.path == self.selection.path), -1)
         others = entries[at + 1 :] + entries[: max(at, 0)][::-1]
-        others.sort(key=lambda each: each.location.folder != Path(self.subject.path).parent)
+        others.sort(key=lambda each: each.location.folder != Path(self.selection.path).parent)
         self.other.options = [(visible(each.name), each.location.path) for each in others]
         self.other.index, self.typed.value = 0 if others else None, ""
         self.children = [self.form, self.view]
@@ -198,4 +200,4 @@ class ComparePanel(Panel):
         other = self.typed.value.strip().strip('"') or self.other.value
         if not other:
             raise UsageError("Give the path of a second model.")
-        self.view.value = to_html(api.diff(other, self.subject.path))
+        self.view.value = to_html(api.diff(other, self.selection.path))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
 
-from tfdebugkit.formats.paths import local
+from tfdebugkit.files.paths import local
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Shape, UsageError
 

@@ -25,16 +25,16 @@ class RepairPanel(Panel):
         self.form = widgets.VBox([widgets.HBox([self.destination, self.start]), widgets.HTML(hint(ADVICE))])
 
     def fill(self) -> None:
-        self.destination.value = self.first_destination or self.subject.free_name("fixed")
+        self.destination.value = self.first_destination or self.selection.free_name("fixed")
         self.first_destination = ""
-        show_if(self.unsafe, any(f.fix and not f.fix.safe for f in self.subject.report.findings))
+        show_if(self.unsafe, any(f.fix and not f.fix.safe for f in self.selection.report.findings))
         if self.unsafe.value:
             self.unsafe.value = False  # Leave given for one model is not leave for the next.
         else:
             self._plan()
 
     def _plan(self) -> None:
-        plan = self.subject.fix(self.subject.free_name("fixed"), dry_run=True, unsafe=self.unsafe.value)
+        plan = self.selection.fix(self.selection.free_name("fixed"), dry_run=True, unsafe=self.unsafe.value)
         self.view.value = to_html(replace(plan, skipped=[]))
         if any(finding.fix and not finding.fix.safe for finding in plan.findings):
             show_if(self.unsafe, True)
@@ -52,7 +52,7 @@ class RepairPanel(Panel):
 
         self.start.disabled = True
         try:
-            result = self.subject.fix(destination, unsafe=self.unsafe.value, on_step=on_step)
+            result = self.selection.fix(destination, unsafe=self.unsafe.value, on_step=on_step)
         finally:
             self.start.disabled = False
         self.view.value = to_html(result)

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[2] / "lessons" / "data"
 FOLDER = Path("tfdebugkit-samples")
 FIRST = "dates/frozen.pb"
 

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from tfdebugkit.formatting import count, shape_text
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.canvas import write
 from tfdebugkit.report import FlowStep
-from tfdebugkit.rules.wording import count, shape_text
 
 MOST_STEPS = 20
 MOST_TILES = 64

@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.path import Path
 
-from tfdebugkit.formats.graph import Graph
+from tfdebugkit.formatting import count
+from tfdebugkit.graph.view import Graph
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.canvas import write
 from tfdebugkit.render.plots.layers import Layout, lay_out
 from tfdebugkit.render.plots.scopes import MOST_CENTRES, Box, Diagram, neighbourhood, overview, scope_to_draw
-from tfdebugkit.rules.wording import count
 
 # In points.
 ROW, BOX_HEIGHT, WIDEST_BOX, HEADER, CAPTION = 44, 27, 190, 42, 18

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tfdebugkit.formats import roles
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, node_of
-from tfdebugkit.rules.wording import count
+from tfdebugkit.formatting import count
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, node_of
 
 MOST_BOXES = 28
 BOXES_WHEN_MERGED = 16

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from tfdebugkit.formats import roles
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, dtype_of
-from tfdebugkit.formats.wants import saved_variables, variable_behind
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.expected import saved_variables, variable_behind
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, dtype_of
 
 LAYER_OPS = ("Conv2D", "Conv3D", "DepthwiseConv2dNative", "MatMul")
 # Names that Python gives to ops without being asked, beside the op's own.

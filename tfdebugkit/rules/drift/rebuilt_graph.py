@@ -6,12 +6,12 @@ and so do towers that share weights on purpose, which is why it is only a note.
 
 from collections.abc import Iterator
 
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS
+from tfdebugkit.formatting import some
+from tfdebugkit.graph.view import PLACEHOLDER_OPS
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.drift._evidence import collided_names, stranded, used_twice
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import some
 
 LESSON = "02_graph_drift"
 

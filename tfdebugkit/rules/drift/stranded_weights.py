@@ -8,11 +8,11 @@ saved, is no fault. The graph's code has to change, so `fix` offers nothing.
 
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import aligned, count, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.drift._evidence import collided_names, stranded, used_twice
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer, causes
-from tfdebugkit.rules.wording import aligned, count, some
 
 LESSON = "02_graph_drift"
 

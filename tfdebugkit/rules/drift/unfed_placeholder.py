@@ -8,17 +8,17 @@ the result depends on the other copy's placeholder. A name that ends in `_1` poi
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, causes, shapes_in
+from tfdebugkit.rules.symptom import MatchedError, Symptom, causes, shapes_in
 
 LESSON = "02_graph_drift"
 
 
-def _explain(seen: Seen) -> Problem | None:
-    name = seen["node"]
-    if "does not indicate an error" in seen.before[-300:]:
+def _explain(error: MatchedError) -> Problem | None:
+    name = error["node"]
+    if "does not indicate an error" in error.before[-300:]:
         return None
     is_switch = re.search(r"learning_phase|training|phase_train|keep_prob|dropout", name)
-    return seen.problem(
+    return error.problem(
         f"nothing was fed to {name or 'a placeholder'}, which the run needs",
         *causes(
             "it switches training on: for inference feed False, or 1.0 for a keep probability"
@@ -29,7 +29,7 @@ def _explain(seen: Seen) -> Problem | None:
             "merge_all() gathered summaries of an earlier build, which need its placeholders",
         ),
         help="feed it; if you do already, restart so that the model is built or imported only once",
-        shapes=shapes_in(seen.sentence),
+        shapes=shapes_in(error.sentence),
     )
 
 

@@ -8,14 +8,14 @@ adds `_1`; and a tensor is its node's name followed by `:0`. Only `explain` repo
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes, command_for
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes, command_for
 
 LESSON = "02_graph_drift"
 
 
-def _explain(seen: Seen) -> Problem:
-    name = re.sub(r":\d+$", "", seen["node"])
-    return seen.problem(
+def _explain(error: MatchedError) -> Problem:
+    name = re.sub(r":\d+$", "", error["node"])
+    return error.problem(
         f"the graph has nothing called {name}",
         *causes(
             "the model's nodes have other names than the code assumes; "
@@ -25,7 +25,7 @@ def _explain(seen: Seen) -> Problem:
             else "import_graph_def put import/ before each name, or a scope or a second build changed it",
             "the model was loaded into another graph, or freezing dropped the node",
         ),
-        help=f"to list the real inputs and outputs, run: {command_for('inspect', seen)}",
+        help=f"to list the real inputs and outputs, run: {command_for('inspect', error)}",
         nodes=[name],
     )
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfdebugkit.formats.damage import Damage
+from tfdebugkit.files.damage import Damage
 from tfdebugkit.formats.locate import beside
 from tfdebugkit.formats.model import read_model
+from tfdebugkit.formatting import count, literal, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
-from tfdebugkit.rules.wording import count, literal, some
 
 MOST_NEIGHBOURS_TRIED = 5
 

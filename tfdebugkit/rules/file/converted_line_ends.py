@@ -7,7 +7,7 @@ a conversion removed cannot be put back.
 
 from collections.abc import Iterator
 
-from tfdebugkit.formats import line_ends
+from tfdebugkit.files import line_ends
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file import _damage
 from tfdebugkit.rules.problem import Problem, Repair

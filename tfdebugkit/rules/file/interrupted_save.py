@@ -8,12 +8,12 @@ never written, and a checkpoint of the others would restore only some of the mod
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.checkpoints import join_parts, read_parts
+from tfdebugkit.edit.weights.rename import join_parts, read_parts
+from tfdebugkit.formatting import count, literal, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file._damage import intact_neighbour
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer, causes
-from tfdebugkit.rules.wording import count, literal, some
 
 
 def check(case: Case) -> Iterator[Problem]:

@@ -9,11 +9,11 @@ import glob
 import re
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.file import _damage
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, command_for
-from tfdebugkit.rules.wording import some
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, command_for
 
 LESSON = "01_checkpoint_path"
 ROLES = {
@@ -40,16 +40,18 @@ def check(case: Case) -> Iterator[Problem]:
     yield from _damage.problem(case, "missing", ("is missing", "are missing"), advice, evidence)
 
 
-def _explain(seen: Seen) -> Problem | None:
-    path = seen["path"]
+def _explain(error: MatchedError) -> Problem | None:
+    path = error["path"]
     if not re.search(r"\.(data-\d+-of-\d+|index)$", path) or re.search(r"_temp\w*[\\/]|tempstate", path):
         return None
-    return seen.problem(
+    return error.problem(
         f"the checkpoint lacks its file {path}",
         "a checkpoint is an .index file and one or more .data-* files, "
         "which must stay together under one prefix",
-        "no variable is misnamed, whatever the error suggests" if seen.near("Variable name or other") else "",
-        help=f"copy the missing file from where the model was saved, and run: {command_for('check', seen)}",
+        "no variable is misnamed, whatever the error suggests"
+        if error.near("Variable name or other")
+        else "",
+        help=f"copy the missing file from where the model was saved, and run: {command_for('check', error)}",
     )
 
 

@@ -8,23 +8,23 @@ holds nothing that the loader can use. Only `explain` reports this rule.
 """
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes, command_for
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes, command_for
 
 
-def _explain_tags(seen: Seen) -> Problem:
-    available = seen.following(r"available.tags:? ?'?(\[[^\]\n]{0,200}\])")
+def _explain_tags(error: MatchedError) -> Problem:
+    available = error.following(r"available.tags:? ?'?(\[[^\]\n]{0,200}\])")
     renamed = "a frozen graph was renamed saved_model.pb: load it with tf.import_graph_def"
     if available in ("[]", "[set()]"):
-        return seen.problem(
+        return error.problem(
             "saved_model.pb holds no tagged graph",
             *causes(renamed, "it is a TensorFlow Hub module of the old kind, which loads with tags=[]"),
-            help=f"to see what the file really is, run: {command_for('check', seen)}",
+            help=f"to see what the file really is, run: {command_for('check', error)}",
         )
-    return seen.problem(
+    return error.problem(
         "the SavedModel has no graph with the tags that were asked for",
         *([f"it has {available}"] if available else causes("it was exported with other tags", renamed)),
         help="pass exactly the tags that it was saved with; to list them, run: "
-        f"{command_for('inspect', seen)}",
+        f"{command_for('inspect', error)}",
     )
 
 

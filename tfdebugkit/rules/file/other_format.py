@@ -6,10 +6,10 @@ told from a few bytes: nothing is unpickled or opened.
 
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer, causes
-from tfdebugkit.rules.wording import literal
 
 LOADERS = {
     "Keras HDF5": (

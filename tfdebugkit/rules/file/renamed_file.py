@@ -6,9 +6,9 @@ their exact names. `fix` copies them under those names; the checksums then show 
 
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import aligned, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
-from tfdebugkit.rules.wording import aligned, some
 
 
 def check(case: Case) -> Iterator[Problem]:

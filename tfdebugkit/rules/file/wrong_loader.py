@@ -8,11 +8,11 @@ what the file is and which call loads it. Text must be UTF-8 without a byte-orde
 from collections.abc import Iterator
 from pathlib import Path
 
-from tfdebugkit.formats.graph_file import GraphFile, form_by_name
+from tfdebugkit.formats.graphdef.graph_file import GraphFile, form_by_name
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer, causes
-from tfdebugkit.rules.wording import literal
 
 NAMES = {
     "GraphDef": "a frozen graph (GraphDef)",

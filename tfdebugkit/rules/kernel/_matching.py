@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tfdebugkit.runtime.schemas import Proto, dtype_name
+from tfdebugkit.targets.schemas import Proto, dtype_name
 
 # Each type attribute with its types: one, or for a list any number.
 Types = tuple[tuple[str, tuple[str, ...]], ...]

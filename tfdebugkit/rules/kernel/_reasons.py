@@ -4,8 +4,8 @@ import re
 
 from tfdebugkit.report import Skipped
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name
-from tfdebugkit.runtime.snapshot import cached_snapshot
+from tfdebugkit.rules.symptom import MatchedError, causes, command_for, dtype_name
+from tfdebugkit.targets.snapshot import cached_snapshot
 
 _KERNEL = re.compile(r"device=\W{0,2}(\w+)\W{0,2}(?:; label=\W\w+\W)?((?:;? ?\w+ in \[[^\]]*\])*)")
 _GPU_ONLY = {
@@ -20,8 +20,8 @@ _GPU_ONLY = {
 }
 
 
-def no_kernel(seen: Seen) -> Problem:
-    op, text = seen.op, seen.after.replace("\n", " ")
+def no_kernel(error: MatchedError) -> Problem:
+    op, text = error.op, error.after.replace("\n", " ")
     asked = dict(reversed(re.findall(r"(\w+)=(DT_[A-Z\d_]+)", text)))
     kernels = [
         (
@@ -31,36 +31,36 @@ def no_kernel(seen: Seen) -> Problem:
         for device, limits in _KERNEL.findall(text)
         if not device.startswith(("XLA", "TPU", "job"))
     ]
-    device = seen["device"] or "CPU"
+    device = error["device"] or "CPU"
     here = [limits for name, limits in kernels if name in (device, "DEFAULT")]
     if not here and re.search(r"Registered devices: ?\[[^\]]*\bGPU", text):
         device, here = "GPU", [limits for name, limits in kernels if name == "GPU"]
     for prefix, advice in _GPU_ONLY.items():
         if op.startswith(prefix) and not here:
-            return seen.problem(
+            return error.problem(
                 f"{op} runs only on an NVIDIA GPU, and this TensorFlow cannot use one", help=advice, op=op
             )
     if device.startswith(("XLA", "TPU")):
-        return seen.problem(
+        return error.problem(
             f"XLA cannot compile {op} for {device}",
             help="turn jit_compile off, or move the op out of the compiled function",
         )
     if kernels and not here:
         others = " and ".join(sorted({name for name, _ in kernels}))
-        return seen.problem(
+        return error.problem(
             f"the kernels listed for {op} are all for the {others}, and it had to run on the {device}",
             help="run it where tf.config.list_physical_devices() shows such a device, or replace the op",
             op=op,
         )
     if "no registered kernels" in text:
-        return seen.problem(
+        return error.problem(
             f"this program knows the op {op}, and has no kernel for it at all",
             *causes(
                 "the kernel is for a GPU or TPU, and this build of TensorFlow is for the CPU",
                 "this is a mobile or static build, which leaves out most kernels",
                 "it is a custom op whose kernel was not compiled in, or an op whose kernel was retired",
             ),
-            help=f"to see whether a full TensorFlow runs it, run: {command_for('check', seen)}",
+            help=f"to see whether a full TensorFlow runs it, run: {command_for('check', error)}",
             op=op,
         )
     attr, types = _failing_attribute(asked, here)
@@ -69,10 +69,10 @@ def no_kernel(seen: Seen) -> Problem:
         types = snapshot.kernel_types(op, attr, device)
         where = f"on TensorFlow {snapshot.version}, {where}"
     elif not types:
-        seen.skipped.append(
+        error.skipped.append(
             Skipped("kernel types", "the text does not list them, and TensorFlow was not started")
         )
-    return _wrong_type(seen, op, dtype_name(asked.get(attr, "")), device, types, where)
+    return _wrong_type(error, op, dtype_name(asked.get(attr, "")), device, types, where)
 
 
 def _failing_attribute(asked: dict[str, str], kernels: list[dict[str, list[str]]]) -> tuple[str, list[str]]:
@@ -85,29 +85,31 @@ def _failing_attribute(asked: dict[str, str], kernels: list[dict[str, list[str]]
     return attr, sorted({dtype_name(dtype) for dtype in offered.get(attr, [])})
 
 
-def _wrong_type(seen: Seen, op: str, dtype: str, device: str, types: list[str], where: str) -> Problem:
+def _wrong_type(
+    error: MatchedError, op: str, dtype: str, device: str, types: list[str], where: str
+) -> Problem:
     listed = f"{where} {', '.join(types)}" if types else ""
     if dtype in types:
-        return seen.problem(
+        return error.problem(
             f"no {device} kernel of {op} took this node, though there is one for {dtype}",
             listed,
             *causes(
                 "the failing TensorFlow is older or smaller", "another attribute of the node rules it out"
             ),
-            help=f"run: {command_for('check', seen)}",
+            help=f"run: {command_for('check', error)}",
             op=op,
             dtype=dtype,
         )
     target = "float32" if "float32" in types or not types else types[0]
-    return seen.problem(
+    return error.problem(
         f"{op or 'the op'} has no {device} kernel for {dtype or 'the type of its input'}",
         listed,
         "a session places every node of its graph, so even a run that does not use this one fails"
-        if "No OpKernel" in seen.sentence
+        if "No OpKernel" in error.sentence
         else "",
         "mobile builds keep only a few types: there, export a graph for inference alone, "
         "or rebuild TensorFlow"
-        if seen.near(r"android|\bios\b|raspberry|java\.lang")
+        if error.near(r"android|\bios\b|raspberry|java\.lang")
         else "",
         help=f"cast the input first, as in tf.cast(x, tf.{target})",
         op=op,
@@ -116,11 +118,11 @@ def _wrong_type(seen: Seen, op: str, dtype: str, device: str, types: list[str], 
     )
 
 
-def type_not_allowed(seen: Seen) -> Problem:
-    allowed = seen.following(r"allowed values: ([a-z\d, ]+)").replace(",", " ").split()
-    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
-    return seen.problem(
-        f"{op or 'the op'} does not accept {dtype_name(seen['dtype'])}",
+def type_not_allowed(error: MatchedError) -> Problem:
+    allowed = error.following(r"allowed values: ([a-z\d, ]+)").replace(",", " ").split()
+    op = error.following(r"Op ?<\s*name=([\w>]+)") or error.op
+    return error.problem(
+        f"{op or 'the op'} does not accept {dtype_name(error['dtype'])}",
         f"it takes {', '.join(map(dtype_name, allowed))}" if allowed else "",
         help="cast the input with tf.cast; if the graph was saved with this type, "
         "load it on a newer TensorFlow",

@@ -8,12 +8,12 @@ layout.
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.layout import BATCH_NORM_LAYOUTS, LAST_OF, LAYOUTS, to_channels_last
-from tfdebugkit.formats.graph import attribute
+from tfdebugkit.edit.graph.layout import BATCH_NORM_LAYOUTS, LAST_OF, LAYOUTS, to_channels_last
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import attribute
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
-from tfdebugkit.rules.wording import count, some
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -47,13 +47,13 @@ _OP_OF_KERNEL = {
 }
 
 
-def _explain(seen: Seen) -> Problem:
-    op = seen.op or _OP_OF_KERNEL.get(seen["word"], "")
-    return seen.problem(
+def _explain(error: MatchedError) -> Problem:
+    op = error.op or _OP_OF_KERNEL.get(error["word"], "")
+    return error.problem(
         f"{op or 'an op'} has its channels first (NCHW), and its CPU kernel needs them last",
         "the model was built for a GPU; if there is one here, TensorFlow does not see it",
         help='build it with data_format="channels_last"; for a saved model, run: '
-        f"{command_for('check', seen)}",
+        f"{command_for('check', error)}",
         op=op,
     )
 

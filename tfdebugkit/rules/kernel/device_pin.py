@@ -8,11 +8,11 @@ or a second CPU is an error. `fix` removes those pins. The pins of savers to CPU
 import re
 from collections.abc import Iterator
 
-from tfdebugkit.formats.graph import Site
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom
-from tfdebugkit.rules.wording import count, some
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"
 HARMLESS = re.compile(rf"{LOCAL}(?:/(?:device:)?cpu(?::[0*])?)?/?", re.I)
@@ -45,11 +45,11 @@ def check(case: Case) -> Iterator[Problem]:
     )
 
 
-def _explain(seen: Seen) -> Problem:
-    device = seen.following(
+def _explain(error: MatchedError) -> Problem:
+    device = error.following(
         r"(?:explicitly assigned to|device specification|Requested device) \W?(/[\w:/*]+[\w*])"
     )
-    if "no supported kernel" in seen.after:
+    if "no supported kernel" in error.after:
         headline = f"an op that has no kernel for {device or 'its device'} is pinned to it"
         evidence = (
             "a `with tf.device(...)` block also covers Savers, summaries and string ops, which need the CPU"
@@ -60,13 +60,13 @@ def _explain(seen: Seen) -> Problem:
             "if the machine has that device, TensorFlow does not see it: "
             "try tf.config.list_physical_devices()"
         )
-    return seen.problem(
+    return error.problem(
         headline,
         evidence,
         help="set allow_soft_placement=True, or import with clear_devices=True; "
         "tfdebugkit fix MODEL -o OUT removes the pins from a saved model",
         device=device,
-        op=seen.op,
+        op=error.op,
     )
 
 

@@ -2,28 +2,28 @@
 
 import re
 
-from tfdebugkit.edit.op_forms import FORMS
+from tfdebugkit.edit.graph.op_forms import FORMS
 from tfdebugkit.rules.op._origins import core_since, former_home, is_core_op, origin
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, causes
+from tfdebugkit.rules.symptom import MatchedError, causes
 
 _REPLACE = "tfdebugkit fix MODEL -o OUT writes a copy in which core ops do its work"
 _LIST_ALL = "tfdebugkit check MODEL lists every missing op, and those that fix can replace"
 
 
-def unregistered(seen: Seen) -> Problem | None:
-    op = seen["op"]
+def unregistered(error: MatchedError) -> Problem | None:
+    op = error["op"]
     if op in ("PyFunc", "PyFuncStateless", "EagerPyFunc"):
         return None
-    native = seen.near(r"tensorflow_serving|servable|org\.tensorflow|Session::|Non-OK-status|session->")
+    native = error.near(r"tensorflow_serving|servable|org\.tensorflow|Session::|Non-OK-status|session->")
     known, home = origin(op), former_home(op)
     from_contrib = home or known and known.source.startswith("tf.contrib")
     red_herring = "the error's advice about tf.contrib does not apply: this op never lived there"
-    aside = red_herring if "tf.contrib" in seen.after and not from_contrib else ""
+    aside = red_herring if "tf.contrib" in error.after and not from_contrib else ""
     if known:
         replaceable = any(op in form.ops for form in FORMS)
         advice = f"{_REPLACE}. Otherwise, {known.advice}" if replaceable else f"{known.advice}; {_LIST_ALL}"
-        return seen.problem(
+        return error.problem(
             f"{op} came from {known.source}, and the program that loads the model lacks it",
             "a model names its ops and does not carry their code, "
             "which a Python import or a library registers",
@@ -32,8 +32,8 @@ def unregistered(seen: Seen) -> Problem | None:
             help=advice,
             source=known.source,
         )
-    if core_since(op) == "0.12" and not home and "not registered" in seen.sentence:
-        return seen.problem(
+    if core_since(op) == "0.12" and not home and "not registered" in error.sentence:
+        return error.problem(
             f"{op} is part of every TensorFlow, so this program was built without its ops",
             "ops register themselves at start-up, and a linker drops them from a static library as unused",
             aside,
@@ -41,7 +41,7 @@ def unregistered(seen: Seen) -> Problem | None:
             "on mobile, build with this op included",
         )
     if home:
-        return seen.problem(
+        return error.problem(
             f"{op} came from {home}, and is built in only from about TensorFlow {core_since(op)}",
             "tf.contrib registers an op only when its module is imported, which C++, "
             "Java and Serving never do",
@@ -50,14 +50,14 @@ def unregistered(seen: Seen) -> Problem | None:
             source=home,
         )
     if is_core_op(op):
-        return seen.problem(
+        return error.problem(
             f"{op} needs a newer TensorFlow than the one that loads the model",
             f"it is built into TensorFlow {core_since(op)} and later, and perhaps a few releases before",
             aside,
             help="upgrade the loading side to the version that wrote the model, "
             "or export with the older version",
         )
-    return seen.problem(
+    return error.problem(
         f"{op} is not a TensorFlow op that we know, and nothing has registered it",
         *causes(
             "it is a custom op, whose library the training code loaded and this program does not",
@@ -69,19 +69,19 @@ def unregistered(seen: Seen) -> Problem | None:
     )
 
 
-def key_error(seen: Seen) -> Problem | None:
+def key_error(error: MatchedError) -> Problem | None:
     """Old importers look an op up in a plain dict. Any other dict raises the same error."""
-    op = seen["op"]
-    if not op[0].isupper() or re.match("[/:]", seen.text[seen.end : seen.end + 1]):
+    op = error["op"]
+    if not op[0].isupper() or re.match("[/:]", error.text[error.end : error.end + 1]):
         return None
-    if re.search(r"op_dict\[|_op_def_cache\[|_RemoveDefaultAttrs", seen.before[-400:]):
-        return unregistered(seen)
-    if re.search("import_(meta_graph|graph_def)", seen.before[-100:] + seen.sentence):
-        return unregistered(seen)
+    if re.search(r"op_dict\[|_op_def_cache\[|_RemoveDefaultAttrs", error.before[-400:]):
+        return unregistered(error)
+    if re.search("import_(meta_graph|graph_def)", error.before[-100:] + error.sentence):
+        return unregistered(error)
     distinctive = len(re.findall(r"[A-Z][a-z]|V\d$|[A-Z]{3}", op)) > 1
     if not (distinctive and (origin(op) or is_core_op(op) and core_since(op) != "0.12")):
         return None
-    in_other_code = seen.before.startswith("Traceback") and not seen.near(
+    in_other_code = error.before.startswith("Traceback") and not error.near(
         "import_(meta_graph|graph_def)|tensorflow"
     )
-    return None if in_other_code else unregistered(seen)
+    return None if in_other_code else unregistered(error)

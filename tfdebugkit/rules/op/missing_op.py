@@ -10,16 +10,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from tfdebugkit.edit import zero_initializers
-from tfdebugkit.edit.lower import Refusal, lower, plan_lowering
-from tfdebugkit.edit.op_forms import FORMS
-from tfdebugkit.edit.prune import Pruning
+from tfdebugkit.edit.graph import zero_initializers
+from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.prune import Pruning
+from tfdebugkit.formatting import count, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.op._origins import core_since, is_core_op, origin
 from tfdebugkit.rules.op._reasons import key_error, unregistered
 from tfdebugkit.rules.problem import Problem, Repair, for_each
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import count, some
 
 LESSON = "04_missing_gather_tree"
 

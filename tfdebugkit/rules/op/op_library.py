@@ -11,7 +11,7 @@ Only `explain` reports this rule.
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
 _REBUILD = (
     "install the release of its package that matches your TensorFlow, or rebuild it with the flags "
@@ -20,12 +20,12 @@ _REBUILD = (
 _LOADING_OPS = r"load_op_library|TF_LoadLibrary|NotFoundError: \S+\.(so|dll|dylib)\b|NotFoundError: dlopen"
 
 
-def _explain_symbol(seen: Seen) -> Problem | None:
-    symbol = seen["name"]
-    if "pywrap" in seen["path"] or not (re.search("tensorflow|3tsl", symbol) or seen.near(_LOADING_OPS)):
+def _explain_symbol(error: MatchedError) -> Problem | None:
+    symbol = error["name"]
+    if "pywrap" in error["path"] or not (re.search("tensorflow|3tsl", symbol) or error.near(_LOADING_OPS)):
         return None
-    return seen.problem(
-        f"the op library {seen['path']} was built for another TensorFlow".replace("  ", " "),
+    return error.problem(
+        f"the op library {error['path']} was built for another TensorFlow".replace("  ", " "),
         f"it needs {symbol}, which this TensorFlow does not export",
         *causes(
             "it was compiled against another release",
@@ -36,13 +36,13 @@ def _explain_symbol(seen: Seen) -> Problem | None:
     )
 
 
-def _explain_absence(seen: Seen) -> Problem | None:
-    path = seen["path"]
+def _explain_absence(error: MatchedError) -> Problem | None:
+    path = error["path"]
     if re.search(r"lib(cu|nv|nccl)|cudart|cudnn", path) or not re.search(r"\.(so|dll|dylib)\b", path):
         return None
     if "libtensorflow_framework" in path:
-        return seen.problem(f"an op library needs {path}, from another TensorFlow release", help=_REBUILD)
-    return seen.problem(
+        return error.problem(f"an op library needs {path}, from another TensorFlow release", help=_REBUILD)
+    return error.problem(
         f"the op library {path} is not there",
         *causes("it has not been compiled", "the path is relative, and the program runs in another folder"),
         help="build it, and give tf.load_op_library its absolute path",

@@ -7,13 +7,13 @@ not need the call, as in an input pipeline, this is a warning.
 
 from collections.abc import Iterator
 
-from tfdebugkit.edit.lower import Refusal
-from tfdebugkit.edit.prune import Pruning
-from tfdebugkit.formats.graph import Site
+from tfdebugkit.edit.graph.lower import Refusal
+from tfdebugkit.edit.graph.prune import Pruning
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom
-from tfdebugkit.rules.wording import count, some
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 OPS = ("PyFunc", "PyFuncStateless", "EagerPyFunc")
 
@@ -43,14 +43,14 @@ def _needed(case: Case, sites: list[Site]) -> bool:
     return False
 
 
-def _explain(seen: Seen) -> Problem | None:
-    if seen["op"] and "PyFunc" not in seen["op"]:
+def _explain(error: MatchedError) -> Problem | None:
+    if error["op"] and "PyFunc" not in error["op"]:
         return None
-    return seen.problem(
+    return error.problem(
         "the model calls a Python function that was not saved with it",
         "py_func, py_function and numpy_function store only a token, which means nothing to another process",
         help="write that step with TensorFlow ops or move it out of the model, and export again",
-        op=seen.op or "PyFunc",
+        op=error.op or "PyFunc",
     )
 
 

@@ -9,9 +9,9 @@ A loss, metric or optimizer matters only for training, and `compile=False` leave
 Only `explain` reports this rule.
 """
 
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom
-from tfdebugkit.rules.wording import literal
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 _WORDINGS = [
     "Error: Unknown <layer|activation <function|>|loss function|metric <function|>|optimizer|initializer"
@@ -24,11 +24,11 @@ _WORDINGS = [
 ]
 
 
-def _explain(seen: Seen) -> Problem:
-    name = seen["layer"]
+def _explain(error: MatchedError) -> Problem:
+    name = error["layer"]
     code = "hub.KerasLayer" if name == "KerasLayer" else "..."
-    for_training = any(word in seen.sentence for word in ("loss", "metric", "optimizer"))
-    return seen.problem(
+    for_training = any(word in error.sentence for word in ("loss", "metric", "optimizer"))
+    return error.problem(
         f"the Keras file uses {name}, and this program has no code registered under that name",
         "a Keras file stores the names and settings of custom parts, not their code",
         help=f"import it, and load with custom_objects={{{literal(name)}: {code}}}"

@@ -3,39 +3,39 @@
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, causes, command_for
+from tfdebugkit.rules.symptom import MatchedError, causes, command_for
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _CHECK = "to see what is there, run: "
 
 
-def no_checkpoint(seen: Seen) -> Problem:
-    path = seen["path"]
+def no_checkpoint(error: MatchedError) -> Problem:
+    path = error["path"]
     if path.startswith("ram://"):
-        return seen.problem(
+        return error.problem(
             "a pickled Keras model cannot be read back",
             f"{path} is a folder in memory, which pickle and joblib make Keras write and then fail to find",
             help='save with model.save("model.keras") and load with load_model, in place of pickle or joblib',
         )
     if re.search(r"variables[\\/]+variables$", path):
-        return seen.problem(
+        return error.problem(
             f"the SavedModel has lost its weights: nothing is at {path}",
             "saved_model.pb holds only the graph, and needs the folder variables/ beside it",
             "the advice about experimental_io_device applies only to TPUs and clusters",
             help="copy the whole SavedModel folder, with variables.index and variables.data-* under "
             "those names",
         )
-    return seen.problem(
+    return error.problem(
         f"there is no checkpoint at {path or 'the path given to restore'}",
-        *causes(*_checkpoint_causes(seen)),
-        help=_CHECK + command_for("check", seen),
+        *causes(*_checkpoint_causes(error)),
+        help=_CHECK + command_for("check", error),
     )
 
 
-def _checkpoint_causes(seen: Seen) -> list[str]:
-    path = seen["path"]
+def _checkpoint_causes(error: MatchedError) -> list[str]:
+    path = error["path"]
     name = re.split(r"[\\/]", path)[-1]
-    no_folder = re.search(r"No such file|FindFirstFile|cannot find the path|Not found: ", seen.sentence)
+    no_folder = re.search(r"No such file|FindFirstFile|cannot find the path|Not found: ", error.sentence)
     absolute = path.startswith("/") or _DRIVE.match(path)
     clues = {
         "the path is None, turned into text: latest_checkpoint found nothing": name == "None",
@@ -63,10 +63,10 @@ def _checkpoint_causes(seen: Seen) -> list[str]:
     return [cause for cause, applies in clues.items() if applies][:4]
 
 
-def no_saved_model(seen: Seen) -> Problem:
-    path = seen.fields["path"] = seen["path"].rstrip("/\\") or seen["path"]
+def no_saved_model(error: MatchedError) -> Problem:
+    path = error.fields["path"] = error["path"].rstrip("/\\") or error["path"]
     headline = f"there is no SavedModel at {path or 'the path given'}"
-    help = _CHECK + command_for("check", seen)
+    help = _CHECK + command_for("check", error)
     if "tfhub_modules" in path:
         evidence = [
             "this is TensorFlow Hub's cache: a download was cut short, or a clean-up emptied the folder"
@@ -93,19 +93,21 @@ def no_saved_model(seen: Seen) -> Problem:
             "the folder does not exist, or the program runs in another one",
             "the folder holds a checkpoint, weights or a frozen graph, which need other loaders",
         )
-    return seen.problem(headline, *evidence, help=help)
+    return error.problem(headline, *evidence, help=help)
 
 
-def names_a_model(seen: Seen) -> bool:
+def names_a_model(error: MatchedError) -> bool:
     """A missing image or configuration file is reported in the same words, and is not ours."""
-    path = seen["path"]
+    path = error["path"]
     if re.search(r"\.(meta|pb|keras|tflite)$|(model|weights)[\w.-]*\.h(df)?5$", path):
         return True
-    if "Errno" not in seen.sentence and re.search(r"(checkpoints?|ckpt|saved_?models?)([\\/-][^.]*)?$", path):
+    if "Errno" not in error.sentence and re.search(
+        r"(checkpoints?|ckpt|saved_?models?)([\\/-][^.]*)?$", path
+    ):
         return True
     restoring = (
         r"in (restore|checkpoint_exists\w*|latest_checkpoint|load_weights|import_meta_graph|load_model)\b"
     )
-    return bool(re.search(restoring + "|get_matching_files.*checkpoint", seen.before[-2500:])) and (
+    return bool(re.search(restoring + "|get_matching_files.*checkpoint", error.before[-2500:])) and (
         not re.search(r"\.(data-|index$)", path)
     )

@@ -1,10 +1,10 @@
 """What the two rules on state files say alike."""
 
 from tfdebugkit.formats.locate import beside
+from tfdebugkit.formatting import count, literal
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Repair
-from tfdebugkit.rules.wording import count, literal
 
 
 def severity(case: Case) -> Severity:

@@ -8,11 +8,11 @@ and later accept the path, so there this is a warning.
 import re
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.path._wordings import NO_CHECKPOINT
+from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT
 from tfdebugkit.rules.problem import Problem, Repair
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
-from tfdebugkit.rules.wording import literal
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
 
@@ -36,18 +36,18 @@ def check(case: Case) -> Iterator[Problem]:
         )
 
 
-def _explain(seen: Seen) -> Problem | None:
-    path = seen["path"]
+def _explain(error: MatchedError) -> Problem | None:
+    path = error["path"]
     # Where the folder is missing, TensorFlow never gets as far as comparing names.
-    if not re.search(r"//[^/\\]+$", path) or "Failed to get" in seen.sentence:
+    if not re.search(r"//[^/\\]+$", path) or "Failed to get" in error.sentence:
         return None
     single = re.sub(r"(?<!:)//+|(?<=^\w:)//+", "/", path)
-    return seen.problem(
+    return error.problem(
         f"the doubled slash before the file name hides the checkpoint {path}",
         "TensorFlow 1 lists the folder, joins each name to it with one slash, "
         "and finds none equal to the path",
         "TensorFlow 2.15 and later accept the path: there, these words mean that the files are missing",
-        help=f"restore from {literal(single)}; if that fails too, run: {command_for('check', seen)}",
+        help=f"restore from {literal(single)}; if that fails too, run: {command_for('check', error)}",
     )
 
 

@@ -8,11 +8,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from tfdebugkit.formats.paths import has_brackets
+from tfdebugkit.files.paths import has_brackets
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.path._wordings import NO_CHECKPOINT
+from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT
 from tfdebugkit.rules.problem import Problem, Repair
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
 
@@ -33,16 +33,16 @@ def check(case: Case) -> Iterator[Problem]:
     )
 
 
-def _explain(seen: Seen) -> Problem | None:
-    brackets = re.search(r"\[[^\]]*\]", seen["path"])
+def _explain(error: MatchedError) -> Problem | None:
+    brackets = re.search(r"\[[^\]]*\]", error["path"])
     if not brackets:
         return None
-    return seen.problem(
-        f"the brackets in {seen['path']} hide the checkpoint",
+    return error.problem(
+        f"the brackets in {error['path']} hide the checkpoint",
         f"TensorFlow takes the path for a pattern, in which {brackets[0]} stands for one character",
         "it saves to such a path without complaint, and then cannot find what it saved",
         help="rename the folder or the files so that no brackets remain, and run: "
-        f"{command_for('check', seen)}",
+        f"{command_for('check', error)}",
     )
 
 

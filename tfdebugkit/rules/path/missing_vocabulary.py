@@ -8,11 +8,11 @@ asset.
 import os
 from collections.abc import Iterator
 
-from tfdebugkit.formats.paths import is_network_share, is_remote
-from tfdebugkit.formats.wants import table_files
+from tfdebugkit.files.paths import is_network_share, is_remote
+from tfdebugkit.formatting import some
+from tfdebugkit.graph.expected import table_files
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.wording import some
 
 
 def check(case: Case) -> Iterator[Problem]:

@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.path._wordings import NO_SAVED_MODEL
+from tfdebugkit.rules.path._not_found_errors import NO_SAVED_MODEL
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
-from tfdebugkit.rules.wording import literal
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
 
@@ -41,36 +41,36 @@ def check(case: Case) -> Iterator[Problem]:
     )
 
 
-def _explain_checkpoint(seen: Seen) -> Problem | None:
-    path = seen["path"]
+def _explain_checkpoint(error: MatchedError) -> Problem | None:
+    path = error["path"]
     prefix = re.sub(r"\.(index|meta|data-\d+-of-\d+)$", "", path)
     if prefix != path:
-        return seen.problem(
+        return error.problem(
             f"{path} is one file of a checkpoint, and TensorFlow needs their common prefix",
             "given a whole file name, it reads that file as a checkpoint of the old one-file kind",
             "nothing in this error says that the files are damaged",
             help=f"restore from {literal(prefix)}",
         )
     folder = re.search(
-        r"Is a directory|Failed.precondition|Input/output error|Access is denied", seen.after, re.IGNORECASE
+        r"Is a directory|Failed.precondition|Input/output error|Access is denied", error.after, re.IGNORECASE
     )
-    if "checkpoint files" not in seen.sentence and (folder or re.search(r"(^|[\\/])checkpoint$", path)):
-        return seen.problem(
+    if "checkpoint files" not in error.sentence and (folder or re.search(r"(^|[\\/])checkpoint$", path)):
+        return error.problem(
             f"{path} is {'a folder' if folder else 'the state file'}, "
             "and TensorFlow needs a checkpoint's prefix",
             "the prefix is the name of the .index file without that ending, such as model.ckpt-1000",
             help="pass tf.train.latest_checkpoint(folder); to see the prefix, run: "
-            f"{command_for('check', seen)}",
+            f"{command_for('check', error)}",
         )
     return None
 
 
-def _explain_saved_model(seen: Seen) -> Problem | None:
-    path = seen["path"].rstrip("/\\")
+def _explain_saved_model(error: MatchedError) -> Problem | None:
+    path = error["path"].rstrip("/\\")
     if not re.search(r"saved_model\.pb(txt)?$", path):
         return None
     folder = re.sub(r"[\\/]*[^\\/]*$", "", path) or "."
-    return seen.problem(
+    return error.problem(
         f"{path} is a file, and a SavedModel is loaded by its folder",
         help=f"load {literal(folder)}",
         path=path,

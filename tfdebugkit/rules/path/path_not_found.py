@@ -9,15 +9,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from tfdebugkit.files.paths import is_absolute_anywhere, is_network_share
 from tfdebugkit.formats.listing import step_of
 from tfdebugkit.formats.locate import beside, entries_of
-from tfdebugkit.formats.paths import is_absolute_anywhere, is_network_share
+from tfdebugkit.formatting import literal, some
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT, NO_SAVED_MODEL
 from tfdebugkit.rules.path._reasons import names_a_model, no_checkpoint, no_saved_model
-from tfdebugkit.rules.path._wordings import NO_CHECKPOINT, NO_SAVED_MODEL
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer, causes
-from tfdebugkit.rules.wording import literal, some
 
 LESSON = "01_checkpoint_path"
 EATEN_ESCAPES = {ord(char): f"/{letter}" for char, letter in zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True)}
@@ -184,7 +184,7 @@ SYMPTOMS = [
         shared=True,
     ),
     Symptom(
-        lambda seen: _NO_FILE(seen) if names_a_model(seen) else None,
+        lambda error: _NO_FILE(error) if names_a_model(error) else None,
         [
             "File does not exist. Received: {path}",
             "Error: File {path} does not exist",

@@ -8,12 +8,12 @@ checkpoints of its history that are still there.
 
 from collections.abc import Iterator
 
-from tfdebugkit.formats.paths import is_absolute_anywhere
+from tfdebugkit.files.paths import is_absolute_anywhere
+from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import aligned
 
 LESSON = "01_checkpoint_path"
 

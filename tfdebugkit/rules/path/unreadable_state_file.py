@@ -7,11 +7,11 @@ PowerShell writes UTF-16, and a path typed with backslashes turns into tabs and 
 
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import aligned
 
 LESSON = "01_checkpoint_path"
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from tfdebugkit.formats.objects import variable_names
-from tfdebugkit.formats.wants import Want
+from tfdebugkit.formats.checkpoint.objects import variable_names
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY, Variable, Weights
+from tfdebugkit.formatting import shape_text, some
+from tfdebugkit.graph.expected import ExpectedVariable
 from tfdebugkit.rules.restore._mapping import infer, renumbered, same_shape
-from tfdebugkit.rules.wording import shape_text, some
 
 OPTIMIZER_STATE = re.compile(
     r"/(Adam|Momentum|RMSProp|Adagrad|Adadelta|Ftrl|ExponentialMovingAverage)(_\d+)?$|(^|/)beta[12]_power(_\d+)?$"
@@ -17,7 +17,7 @@ OPTIMIZER_STATE = re.compile(
 
 @dataclass
 class Comparison:
-    wanted: list[Want]
+    wanted: list[ExpectedVariable]
     weights: Weights
 
     def __post_init__(self) -> None:
@@ -45,7 +45,9 @@ class Comparison:
         return [want.name for want in self.missing] + [want.name for want, _ in self.reshaped + self.retyped]
 
     def rows(self) -> list[dict[str, str]]:
-        def row(state: str, name: str, want: Want | None, variable: Variable | None) -> dict[str, str]:
+        def row(
+            state: str, name: str, want: ExpectedVariable | None, variable: Variable | None
+        ) -> dict[str, str]:
             sides = [
                 "" if each is None else f"{each.dtype} {shape_text(each.shape)}" for each in (want, variable)
             ]

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
-from tfdebugkit.formats.wants import Want
 from tfdebugkit.formats.weights import VALUE_SUFFIX, Variable
+from tfdebugkit.formatting import literal
+from tfdebugkit.graph.expected import ExpectedVariable
 from tfdebugkit.report import Shape
-from tfdebugkit.rules.wording import literal
 
 # The spellings of TensorFlow 0.12 and 1.0, which it changed itself.
 OLD_RNN_PARTS = {
@@ -38,14 +38,14 @@ class Mapping:
     safe: bool = True
 
 
-def same_shape(want: Want, variable: Variable) -> bool:
+def same_shape(want: ExpectedVariable, variable: Variable) -> bool:
     shape = variable.shape if want.shape is None else want.shape
     return len(shape) == len(variable.shape) and all(
         a in (None, b) for a, b in zip(shape, variable.shape, strict=True)
     )
 
 
-def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, str]) -> Mapping:
+def infer(missing: list[ExpectedVariable], unused: list[Variable], object_names: dict[str, str]) -> Mapping:
     mapping = Mapping()
     wants, stored = {each.name: each for each in missing}, {each.name: each for each in unused}
 
@@ -67,7 +67,7 @@ def infer(missing: list[Want], unused: list[Variable], object_names: dict[str, s
     return mapping
 
 
-def renumbered(wanted: list[Want], variables: dict[str, Variable]) -> Mapping | None:
+def renumbered(wanted: list[ExpectedVariable], variables: dict[str, Variable]) -> Mapping | None:
     """Suffixes such as _1 shift every layer of a kind, so a name that both sides have may mean another layer.
 
     The shift is evidence only if it gives each wanted variable one that fits, and leaves no such layer over.
@@ -85,7 +85,7 @@ def renumbered(wanted: list[Want], variables: dict[str, Variable]) -> Mapping | 
     )
 
 
-def _fits(want: Want, variable: Variable) -> bool:
+def _fits(want: ExpectedVariable, variable: Variable) -> bool:
     return same_shape(want, variable) and want.dtype == variable.dtype
 
 
@@ -98,7 +98,7 @@ def _as_layer(name: str) -> str:
 
 
 def _pairs(
-    wants: dict[str, Want],
+    wants: dict[str, ExpectedVariable],
     want_key: Callable[[str], Hashable],
     stored: dict[str, Variable],
     stored_key: Callable[[str], Hashable],
@@ -139,7 +139,7 @@ def _endings(name: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-def _by_longest_ending(wants: dict[str, Want], stored: dict[str, Variable]) -> dict[str, str]:
+def _by_longest_ending(wants: dict[str, ExpectedVariable], stored: dict[str, Variable]) -> dict[str, str]:
     holders: dict[tuple[str, Shape], list[str]] = defaultdict(list)
     for name, variable in stored.items() if wants else ():
         for ending in _endings(name):

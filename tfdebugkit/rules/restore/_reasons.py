@@ -2,9 +2,9 @@
 
 import re
 
+from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, causes, command_for, dtype_name, shapes_in
-from tfdebugkit.rules.wording import shape_text, some
+from tfdebugkit.rules.symptom import MatchedError, causes, command_for, dtype_name, shapes_in
 
 OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
 _RESTORING = (
@@ -35,63 +35,67 @@ _NAME_CLUES = {
 }
 
 
-def _went_on(seen: Seen) -> bool:
+def _went_on(error: MatchedError) -> bool:
     """The Object Detection API and slim only log the variables that they leave out."""
-    return seen.text.startswith("Variable", seen.start)
+    return error.text.startswith("Variable", error.start)
 
 
-def unnamed_cause(seen: Seen) -> Problem | None:
-    if seen.near("OOM when|ResourceExhausted|cuda_|cudnn_"):
+def unnamed_cause(error: MatchedError) -> Problem | None:
+    if error.near("OOM when|ResourceExhausted|cuda_|cudnn_"):
         return None
-    return seen.problem(
+    return error.problem(
         "a restore failed, and this part of the text does not give the cause",
         f"{OBJECT_GRAPH} is no variable of yours: a Saver looks for it after a restore has failed"
-        if OBJECT_GRAPH in seen.after
+        if OBJECT_GRAPH in error.after
         else "",
         "the cause is usually a variable that the checkpoint lacks, named after `Original error:`",
         help="explain the whole traceback, or list the checkpoint's variables: "
-        f"{command_for('inspect', seen)}",
+        f"{command_for('inspect', error)}",
     )
 
 
-def missing_key(seen: Seen) -> Problem | None:
-    if seen["variable"] == OBJECT_GRAPH:
+def missing_key(error: MatchedError) -> Problem | None:
+    if error["variable"] == OBJECT_GRAPH:
         return None
-    alike = (other["variable"] for other in seen.fellows if _went_on(other) == _went_on(seen))
+    alike = (other["variable"] for other in error.all_matches if _went_on(other) == _went_on(error))
     names = [name for name in dict.fromkeys(alike) if name != OBJECT_GRAPH]
     first = names[0]
     clue = next(
         (clue for pattern, clue in _NAME_CLUES.items() if re.search(pattern, first, re.IGNORECASE)), ""
     )
-    return seen.problem(
+    return error.problem(
         f"the checkpoint has no variable called {some(names, 3)}",
         *causes(
             clue,
             "the model's code or scopes differ from those that were saved, or the variable is new",
             "the folder holds a checkpoint of another model or an earlier run",
         ),
-        help=f"compare with the names that it does hold: {command_for('inspect', seen)}",
-        severity="warning" if _went_on(seen) else "error",
+        help=f"compare with the names that it does hold: {command_for('inspect', error)}",
+        severity="warning" if _went_on(error) else "error",
         variable=first,
         variables=names,
     )
 
 
-def other_shape(seen: Seen) -> Problem:
+def other_shape(error: MatchedError) -> Problem:
     """In the wordings, `expected` is the model's shape and `given` the saved one."""
     variable = (
-        seen["variable"]
-        or seen.following(r"loc:@([\w./-]+)")
-        or seen.following(r"Assign\[[^\n]*?\]\(([\w./-]+),")
-        or seen.following(r"(?:Variable path=|KerasVariable [^>]*path=)([\w./-]+)")
+        error["variable"]
+        or error.following(r"loc:@([\w./-]+)")
+        or error.following(r"Assign\[[^\n]*?\]\(([\w./-]+),")
+        or error.following(r"(?:Variable path=|KerasVariable [^>]*path=)([\w./-]+)")
     )
-    shapes = shapes_in(f"{seen['expected']} {seen['given']}") or shapes_in(seen.sentence)[-2:]
+    shapes = shapes_in(f"{error['expected']} {error['given']}") or shapes_in(error.sentence)[-2:]
     headline = (
-        f"{variable or seen['layer'] or 'a variable'} has another shape in the model than in "
+        f"{variable or error['layer'] or 'a variable'} has another shape in the model than in "
         "the saved weights"
     )
-    if "assign" in seen.sentence and 'File "' in seen.before and not seen.near("load_|restore|set_weights"):
-        return seen.problem(
+    if (
+        "assign" in error.sentence
+        and 'File "' in error.before
+        and not error.near("load_|restore|set_weights")
+    ):
+        return error.problem(
             f"{variable or 'a variable'} was assigned a value of another shape",
             f"shapes: {some(map(shape_text, shapes))}",
             help="assign a value of the variable's shape, or create it with shape=tf.TensorShape(None)",
@@ -102,7 +106,7 @@ def other_shape(seen: Seen) -> Problem:
     if len(shapes) == 2:
         model, saved = shapes
         evidence = [f"in the model {shape_text(model)}, saved {shape_text(saved)}", _shape_clue(model, saved)]
-    return seen.problem(
+    return error.problem(
         headline,
         *evidence,
         help="build the model with the settings it was trained with, or leave this layer out of the restore; "
@@ -112,20 +116,20 @@ def other_shape(seen: Seen) -> Problem:
     )
 
 
-def two_shapes(seen: Seen) -> Problem | None:
+def two_shapes(error: MatchedError) -> Problem | None:
     """Any op may complain in these words. They are ours when the shapes are those of a weight being set."""
-    shapes = shapes_in(seen.sentence)[-2:]
-    if seen.op:
-        return other_shape(seen) if seen.op.startswith("Assign") else None
+    shapes = shapes_in(error.sentence)[-2:]
+    if error.op:
+        return other_shape(error) if error.op.startswith("Assign") else None
     if len(shapes) != 2 or None in shapes[0] + shapes[1]:
         return None
-    if seen.near(_RESTORING):
-        return other_shape(seen)
-    if seen.near(r"loss|entropy|metric|\.fit\b|train|\.py\b") or not seen.sentence.startswith("Shapes"):
+    if error.near(_RESTORING):
+        return other_shape(error)
+    if error.near(r"loss|entropy|metric|\.fit\b|train|\.py\b") or not error.sentence.startswith("Shapes"):
         return None
     # Alone, two shapes with the same few rows are more likely a batch of labels and one of outputs.
     like_batches = len(shapes[0]) == 2 and shapes[0][:1] == shapes[1][:1] and (shapes[0][0] or 0) <= 128
-    return other_shape(seen) if all(shapes) and not like_batches else None
+    return other_shape(error) if all(shapes) and not like_batches else None
 
 
 def _shape_clue(model: tuple[int | None, ...], saved: tuple[int | None, ...]) -> str:
@@ -153,12 +157,12 @@ def _shape_clue(model: tuple[int | None, ...], saved: tuple[int | None, ...]) ->
     return "several sizes differ: the weights belong to another size or variant of the model"
 
 
-def other_type(seen: Seen) -> Problem:
-    model, saved = dtype_name(seen["dtype"]), dtype_name(seen["other_dtype"])
-    sizes = f"the model needs {seen['need']} bytes and {seen['have']} are stored; the file is not damaged"
-    return seen.problem(
-        f"{seen['variable'] or 'a variable'} has another type in the model than in the checkpoint",
+def other_type(error: MatchedError) -> Problem:
+    model, saved = dtype_name(error["dtype"]), dtype_name(error["other_dtype"])
+    sizes = f"the model needs {error['need']} bytes and {error['have']} are stored; the file is not damaged"
+    return error.problem(
+        f"{error['variable'] or 'a variable'} has another type in the model than in the checkpoint",
         f"in the model {model}, saved {saved}" if model else sizes,
         help="create it with the saved type, and cast afterwards; to see the types, run: "
-        f"{command_for('inspect', seen)}",
+        f"{command_for('inspect', error)}",
     )

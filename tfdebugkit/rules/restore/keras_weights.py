@@ -10,14 +10,14 @@ Only `explain` reports this rule.
 
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.restore._reasons import other_shape
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
 _SAME_MODEL = "build the model exactly as it was saved, or load the whole model with load_model"
 
 
-def _explain_layer_count(seen: Seen) -> Problem:
-    saved, built = seen["have"], seen["need"]
-    return seen.problem(
+def _explain_layer_count(error: MatchedError) -> Problem:
+    saved, built = error["have"], error["need"]
+    return error.problem(
         f"the model has {built} layers with weights, and the file has {saved}",
         *causes(
             "the model has not been built: call it once first" if built == "0" else "",

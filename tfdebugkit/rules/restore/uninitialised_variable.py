@@ -10,13 +10,13 @@ weights with random ones. Initialise first and restore second. Only `explain` re
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
 
-def _explain(seen: Seen) -> Problem:
-    name = seen["variable"]
-    served = seen.near(r"serving_default|servable|org\.tensorflow|tensorflow_serving|signature_wrapper")
-    return seen.problem(
+def _explain(error: MatchedError) -> Problem:
+    name = error["variable"]
+    served = error.near(r"serving_default|servable|org\.tensorflow|tensorflow_serving|signature_wrapper")
+    return error.problem(
         f"{name or 'a variable'} has no value in this session",
         *causes(
             "a Keras 3 model was written with tf.saved_model.save, which can lose its variables: "
@@ -32,7 +32,7 @@ def _explain(seen: Seen) -> Problem:
             "nothing restored or initialised it: importing a graph brings no values",
             "it was given its value in another session, as happens with Keras in a web server's threads",
             "the object that owned it was deleted: keep what tf.saved_model.load returns"
-            if "delet" in seen.after
+            if "delet" in error.after
             else "",
         ),
         help="restore it in the session that runs the model; run an initializer before the restore, "

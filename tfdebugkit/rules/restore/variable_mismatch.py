@@ -13,9 +13,10 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.checkpoints import rewrite
-from tfdebugkit.formats.wants import wants
+from tfdebugkit.edit.weights.rename import rewrite
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY
+from tfdebugkit.formatting import aligned, count, literal, some
+from tfdebugkit.graph.expected import wants
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
@@ -23,7 +24,6 @@ from tfdebugkit.rules.restore._comparison import OPTIMIZER_STATE, Comparison
 from tfdebugkit.rules.restore._mapping import BY_OBJECT
 from tfdebugkit.rules.restore._reasons import missing_key, other_shape, other_type, two_shapes, unnamed_cause
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import aligned, count, literal, some
 
 MOST_ROWS = 40
 

@@ -6,18 +6,18 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tfdebugkit.formats import roles
-from tfdebugkit.formats.flatten import flatten
-from tfdebugkit.formats.graph import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
-from tfdebugkit.formats.op_defs import output_index, type_of
-from tfdebugkit.formats.tensors import set_shape, shape_of
+from tfdebugkit.formatting import shape_text, some
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.flatten import flatten
+from tfdebugkit.graph.op_defs import output_index, type_of
+from tfdebugkit.graph.tensors import set_shape, shape_of
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
 from tfdebugkit.report import FlowStep, Shape
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.wording import shape_text, some
-from tfdebugkit.runtime.errors import TensorFlowRaised, WorkerError
-from tfdebugkit.runtime.interpreter import OWN
-from tfdebugkit.runtime.schemas import Proto, dtype_number, message
-from tfdebugkit.runtime.snapshot import snapshot
+from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
+from tfdebugkit.targets.interpreter import OWN
+from tfdebugkit.targets.schemas import Proto, dtype_number, message
+from tfdebugkit.targets.snapshot import snapshot
 
 # A larger constant is a weight: only its shape matters.
 MOST_CONSTANT_ELEMENTS = 1024

@@ -4,11 +4,11 @@ from math import isqrt
 
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._reasons import TRACE, inputs_of, shape_problem, shown
-from tfdebugkit.rules.symptom import Seen
+from tfdebugkit.rules.symptom import MatchedError
 
 
-def matmul(seen: Seen) -> Problem:
-    shapes = inputs_of(seen)
+def matmul(error: MatchedError) -> Problem:
+    shapes = inputs_of(error)
     clue = "the weights were made for another input size, or the operands are the wrong way round"
     headline = "the inner sizes of a matrix product differ"
     if len(shapes) >= 2 and all(len(shape) >= 2 for shape in shapes[:2]):
@@ -16,7 +16,7 @@ def matmul(seen: Seen) -> Problem:
         if have and need and have != need:
             headline = f"a matrix product gets rows of {have}, and its weights take {need}"
             clue = _flattened(have, need) or clue
-    return shape_problem(seen, headline, *shown(seen), clue, help=TRACE)
+    return shape_problem(error, headline, *shown(error), clue, help=TRACE)
 
 
 def _flattened(have: int, need: int) -> str:
@@ -28,8 +28,8 @@ def _flattened(have: int, need: int) -> str:
     return ""
 
 
-def concat(seen: Seen) -> Problem:
-    shapes = inputs_of(seen)
+def concat(error: MatchedError) -> Problem:
+    shapes = inputs_of(error)
     clue = ""
     if len(shapes) >= 2 and len(shapes[0]) == len(shapes[1]) >= 3:
         gaps = [abs(a - b) for a, b in zip(shapes[0][1:-1], shapes[1][1:-1], strict=True) if a and b]
@@ -38,42 +38,42 @@ def concat(seen: Seen) -> Problem:
                 "they are one apart, as when pooling halves an odd size: use sides that are a multiple of 32"
             )
     return shape_problem(
-        seen,
+        error,
         "tensors that are joined must agree on every axis but the one they are joined on",
-        *shown(seen),
+        *shown(error),
         clue,
         help=TRACE,
     )
 
 
-def channels(seen: Seen) -> Problem:
+def channels(error: MatchedError) -> Problem:
     return shape_problem(
-        seen,
-        f"a convolution gets {seen['have']} channels, and its filters were made for {seen['need']}",
-        *shown(seen),
+        error,
+        f"a convolution gets {error['have']} channels, and its filters were made for {error['need']}",
+        *shown(error),
         help="convert the images when loading (grey has 1 channel, RGB 3, RGBA 4), "
         "and check that channels come last",
     )
 
 
-def unequal(seen: Seen) -> Problem:
+def unequal(error: MatchedError) -> Problem:
     """The wordings that many ops share."""
-    op, shapes = seen.op, inputs_of(seen)
+    op, shapes = error.op, inputs_of(error)
     if "MatMul" in op:
-        return matmul(seen)
+        return matmul(error)
     if "Concat" in op:
-        return concat(seen)
-    if op.startswith("Conv") and seen["have"] and "Backprop" not in op:
-        return channels(seen)
+        return concat(error)
+    if op.startswith("Conv") and error["have"] and "Backprop" not in op:
+        return channels(error)
     clue = ""
-    if seen.near(r"loss|entropy|squared_?(error|difference)|metrics|accuracy"):
+    if error.near(r"loss|entropy|squared_?(error|difference)|metrics|accuracy"):
         clue = "if this is the loss or a metric, the last layer's size does not suit the labels"
     # Keras's merging layers leave the batch out of the shapes that they print.
-    has_batch = not seen.sentence.startswith(("Inputs have", "Operands"))
+    has_batch = not error.sentence.startswith(("Inputs have", "Operands"))
     if has_batch and len(shapes) == 2 and all(shapes) and shapes[0][1:] == shapes[1][1:]:
         clue = (
             "only the first axis differs: a fixed batch size meets a short batch, "
             "or a reshape changed the rows"
         )
     headline = f"the inputs of {op or 'an op'} have shapes that do not fit each other"
-    return shape_problem(seen, headline, *shown(seen), clue, help=TRACE)
+    return shape_problem(error, headline, *shown(error), clue, help=TRACE)

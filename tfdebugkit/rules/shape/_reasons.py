@@ -4,40 +4,40 @@ import re
 from collections.abc import Sequence
 from math import prod
 
-from tfdebugkit.rules.phrases import SHAPE
+from tfdebugkit.formatting import shape_text, some
+from tfdebugkit.rules.error_patterns import SHAPE
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Reader, Seen, shapes_in
-from tfdebugkit.rules.wording import shape_text, some
+from tfdebugkit.rules.symptom import MatchedError, Reader, shapes_in
 
 Sizes = tuple[int | None, ...]
 TRACE = "to see where the sizes part, run: tfdebugkit check MODEL --input NAME=SHAPE"
 
 
-def shape_problem(seen: Seen, headline: str, *evidence: str, help: str) -> Problem:
+def shape_problem(error: MatchedError, headline: str, *evidence: str, help: str) -> Problem:
     """With every shape and size of the message among the facts."""
-    text = seen.sentence
+    text = error.sentence
     numbers = [int(n) for n in re.findall(r"(?<![\w./:#\[-])\d{1,19}(?![\w/])", re.sub(SHAPE, " ", text))]
-    sizes = [int(seen[name]) for name in ("have", "need") if seen[name]] or list(filter(None, numbers))
-    return seen.problem(headline, *evidence, help=help, op=seen.op, shapes=shapes_in(text), sizes=sizes)
+    sizes = [int(error[name]) for name in ("have", "need") if error[name]] or list(filter(None, numbers))
+    return error.problem(headline, *evidence, help=help, op=error.op, shapes=shapes_in(text), sizes=sizes)
 
 
 def operands(headline: str, *evidence: str, help: str = TRACE) -> Reader:
     """A reader that shows the shapes in the message under a fixed headline."""
 
-    def read(seen: Seen) -> Problem:
-        return shape_problem(seen, headline.format_map(seen), *shown(seen), *evidence, help=help)
+    def read(error: MatchedError) -> Problem:
+        return shape_problem(error, headline.format_map(error), *shown(error), *evidence, help=help)
 
     return read
 
 
-def inputs_of(seen: Seen) -> list[Sizes]:
-    text = seen.sentence.rpartition("with input shapes")[2].partition(" and with ")[0]
+def inputs_of(error: MatchedError) -> list[Sizes]:
+    text = error.sentence.rpartition("with input shapes")[2].partition(" and with ")[0]
     return shapes_in(text)
 
 
-def shown(seen: Seen) -> list[str]:
-    shapes, op = inputs_of(seen), seen.op
-    place = f"{seen.node} ({op})" if seen.node and op and op != seen.node else seen.node or op
+def shown(error: MatchedError) -> list[str]:
+    shapes, op = inputs_of(error), error.op
+    place = f"{error.node} ({op})" if error.node and op and op != error.node else error.node or op
     return [f"at {place}" if place else "", f"shapes: {some(map(shape_text, shapes))}" if shapes else ""]
 
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from tfdebugkit.formatting import shape_text
 from tfdebugkit.report import FlowStep
-from tfdebugkit.rules.wording import shape_text
 
 MOST_STOPS = 6
 

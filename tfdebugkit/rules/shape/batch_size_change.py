@@ -7,16 +7,16 @@ into the batch or splits the last one, as sequence and detection models do, is a
 
 from collections.abc import Iterator
 
-from tfdebugkit.formats.flatten import origin_of
-from tfdebugkit.formats.graph import Scope
-from tfdebugkit.formats.tensors import stored_elements
+from tfdebugkit.formatting import shape_text
+from tfdebugkit.graph.flatten import origin_of
+from tfdebugkit.graph.tensors import stored_elements
+from tfdebugkit.graph.view import Scope
 from tfdebugkit.report import FlowStep
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._flow import flow_of
 from tfdebugkit.rules.shape._trail import product, trail
-from tfdebugkit.rules.wording import shape_text
-from tfdebugkit.runtime.schemas import dtype_name
+from tfdebugkit.targets.schemas import dtype_name
 
 LESSON = "02_graph_drift"
 

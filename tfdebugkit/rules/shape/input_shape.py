@@ -6,10 +6,10 @@ other size must match. `tfdebugkit inspect MODEL` lists the inputs of a saved mo
 Only `explain` reports this rule; `check --input` reports the same fault as `shape-mismatch`.
 """
 
+from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._reasons import difference, operands, shape_problem, shown
-from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
-from tfdebugkit.rules.wording import shape_text
+from tfdebugkit.rules.symptom import MatchedError, Symptom, shapes_in
 
 _AXES = {
     "3": "a recurrent or Conv1D layer takes [batch, steps, features]; "
@@ -19,35 +19,37 @@ _AXES = {
 }
 
 
-def _subject(seen: Seen) -> str:
-    return seen["node"] or seen["layer"] or seen.following(r"^[^\n]*? of layer \W?([\w./-]+)") or "the input"
+def _subject(error: MatchedError) -> str:
+    return (
+        error["node"] or error["layer"] or error.following(r"^[^\n]*? of layer \W?([\w./-]+)") or "the input"
+    )
 
 
-def _explain_shapes(seen: Seen) -> Problem:
-    given, expected = shapes_in(seen["given"])[0], shapes_in(seen["expected"])[0]
-    batch = (None,) if "but got array" in seen.sentence and expected[:1] != (None,) else ()
+def _explain_shapes(error: MatchedError) -> Problem:
+    given, expected = shapes_in(error["given"])[0], shapes_in(error["expected"])[0]
+    batch = (None,) if "but got array" in error.sentence and expected[:1] != (None,) else ()
     cause, advice = difference(batch + given, batch + expected)
-    headline = f"{_subject(seen)} takes {shape_text(expected)}, and was given {shape_text(given)}"
-    return shape_problem(seen, headline, cause, help=advice)
+    headline = f"{_subject(error)} takes {shape_text(expected)}, and was given {shape_text(given)}"
+    return shape_problem(error, headline, cause, help=advice)
 
 
-def _explain_rank(seen: Seen) -> Problem:
-    need = seen["need"]
-    have = seen["have"] or str(len(shapes_in(seen["given"])[0]))
+def _explain_rank(error: MatchedError) -> Problem:
+    need = error["need"]
+    have = error["have"] or str(len(shapes_in(error["given"])[0]))
     if int(have) < int(need):
         advice = "add the missing axis: x[None] for the batch, x[..., None] for a single channel or feature"
     else:
         advice = "leave the batch out of input_shape, or flatten the extra axis first"
-    headline = f"{_subject(seen)} takes {need} axes, and was given {have}"
-    return shape_problem(seen, headline, *shown(seen), _AXES.get(need, ""), help=advice)
+    headline = f"{_subject(error)} takes {need} axes, and was given {have}"
+    return shape_problem(error, headline, *shown(error), _AXES.get(need, ""), help=advice)
 
 
-def _explain_axis(seen: Seen) -> Problem:
-    channels = seen["need"] in ("1", "3") and len(shapes_in(seen["given"] or "()")[0]) == 4
+def _explain_axis(error: MatchedError) -> Problem:
+    channels = error["need"] in ("1", "3") and len(shapes_in(error["given"] or "()")[0]) == 4
     return shape_problem(
-        seen,
-        f"{_subject(seen)} was built for a size of {seen['need']} on axis {seen['number']}",
-        *shown(seen),
+        error,
+        f"{_subject(error)} was built for a size of {error['need']} on axis {error['number']}",
+        *shown(error),
         help="convert the images when loading: grey has 1 channel, RGB 3"
         if channels
         else "give the model the same number of features, or the same image size, as when it was built",

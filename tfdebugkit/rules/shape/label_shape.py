@@ -10,23 +10,23 @@ If the two differ in their number of rows, look for a reshape to `[-1, n]` with 
 values between examples, and raises nothing until the loss. Only `explain` reports this rule.
 """
 
+from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._reasons import Sizes, operands, shape_problem
-from tfdebugkit.rules.symptom import Seen, Symptom, shapes_in
-from tfdebugkit.rules.wording import shape_text
+from tfdebugkit.rules.symptom import MatchedError, Symptom, shapes_in
 
 _SPARSE = (
     "use sparse_categorical_crossentropy for class numbers, and categorical_crossentropy for one-hot rows"
 )
 
 
-def _explain(seen: Seen) -> Problem:
+def _explain(error: MatchedError) -> Problem:
     """In the wordings, `expected` is the output's shape and `given` the labels'."""
-    output, labels = shapes_in(seen["expected"])[0], shapes_in(seen["given"])[0]
-    batch = (None,) if "but got array" in seen.sentence and output[:1] != (None,) else ()
+    output, labels = shapes_in(error["expected"])[0], shapes_in(error["given"])[0]
+    batch = (None,) if "but got array" in error.sentence and output[:1] != (None,) else ()
     cause, advice = _difference(batch + output, batch + labels)
     headline = f"the model's output is {shape_text(output)}, and the labels are {shape_text(labels)}"
-    return shape_problem(seen, headline, cause, help=advice)
+    return shape_problem(error, headline, cause, help=advice)
 
 
 def _difference(output: Sizes, labels: Sizes) -> tuple[str, str]:

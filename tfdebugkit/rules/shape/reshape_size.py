@@ -7,11 +7,11 @@ which. Write `-1` for the batch, and compute the other sizes from the tensor, or
 Only `explain` reports this rule; `check --input` reports the same fault as `shape-mismatch`.
 """
 
+from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._factors import exact_size_clues, row_size_clues
 from tfdebugkit.rules.shape._reasons import inputs_of, operands, shape_problem
-from tfdebugkit.rules.symptom import Seen, Symptom
-from tfdebugkit.rules.wording import shape_text
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 LESSON = "02_graph_drift"
 
@@ -20,22 +20,22 @@ _HELP = (
 )
 
 
-def _evidence(seen: Seen, clues: list[str]) -> list[str]:
-    if "with input shapes" in seen.sentence and (shapes := inputs_of(seen)):
+def _evidence(error: MatchedError, clues: list[str]) -> list[str]:
+    if "with input shapes" in error.sentence and (shapes := inputs_of(error)):
         return [f"the tensor is {shape_text(shapes[0])}"]
     return [f"perhaps {clue}" if clue[0].isdigit() and "share no" not in clue else clue for clue in clues]
 
 
-def _explain_exact(seen: Seen) -> Problem:
-    have, need = int(seen["have"]), int(seen["need"])
+def _explain_exact(error: MatchedError) -> Problem:
+    have, need = int(error["have"]), int(error["need"])
     headline = f"a reshape needs {need} values, and the tensor has {have}"
-    return shape_problem(seen, headline, *_evidence(seen, exact_size_clues(have, need)), help=_HELP)
+    return shape_problem(error, headline, *_evidence(error, exact_size_clues(have, need)), help=_HELP)
 
 
-def _explain_rows(seen: Seen) -> Problem:
-    have, row = int(seen["have"]), int(seen["need"])
+def _explain_rows(error: MatchedError) -> Problem:
+    have, row = int(error["have"]), int(error["need"])
     headline = f"{have} values do not divide into rows of {row}"
-    return shape_problem(seen, headline, *_evidence(seen, row_size_clues(have, row)), help=_HELP)
+    return shape_problem(error, headline, *_evidence(error, row_size_clues(have, row)), help=_HELP)
 
 
 SYMPTOMS = [

@@ -7,6 +7,7 @@ are not known, so a graph that passes may still fail when it runs.
 
 from collections.abc import Iterator
 
+from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.report import FlowStep
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
@@ -15,7 +16,6 @@ from tfdebugkit.rules.shape._operands import channels, concat, matmul, unequal
 from tfdebugkit.rules.shape._reasons import operands
 from tfdebugkit.rules.shape._trail import product, trail
 from tfdebugkit.rules.symptom import Symptom
-from tfdebugkit.rules.wording import shape_text, some
 
 LESSON = "02_graph_drift"
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tfdebugkit.edit.op_form import OpForm
-from tfdebugkit.formats.graph import Site, attribute
+from tfdebugkit.edit.graph.op_form import OpForm
+from tfdebugkit.graph.view import Site, attribute
 
 Release = tuple[int, ...]
 # Up to each GraphDef version: the first release that wrote it, and the last.

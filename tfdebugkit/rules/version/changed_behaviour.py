@@ -8,15 +8,15 @@ Freezing drops that, so for a frozen graph the doubt is a note until `--written-
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.calls import is_ours
-from tfdebugkit.edit.lower import Refusal, lower, plan_lowering
-from tfdebugkit.edit.nodes import set_attrs
-from tfdebugkit.formats.graph import Graph, Site
+from tfdebugkit.edit.graph.calls import is_ours
+from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.graph.nodes import set_attrs
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Graph, Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
 from tfdebugkit.rules.version._changes import CHANGES, PRODUCERS, Change, Release
-from tfdebugkit.rules.wording import count, some
-from tfdebugkit.runtime.snapshot import release
+from tfdebugkit.targets.snapshot import release
 
 ANY_RELEASE = (0, 0), (99, 0)
 

@@ -6,15 +6,15 @@ the input where a value is known that keeps the old meaning.
 
 from collections.abc import Iterator
 
-from tfdebugkit.edit.gained_inputs import check_extendable, extend
-from tfdebugkit.edit.lower import Refusal
-from tfdebugkit.formats.graph import Site, data_inputs
-from tfdebugkit.formats.op_defs import input_types
+from tfdebugkit.edit.graph.gained_inputs import check_extendable, extend
+from tfdebugkit.edit.graph.lower import Refusal
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.op_defs import input_types
+from tfdebugkit.graph.view import Site, data_inputs
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom, causes, command_for
-from tfdebugkit.rules.wording import count, some
-from tfdebugkit.runtime.schemas import Proto
+from tfdebugkit.rules.symptom import MatchedError, Symptom, causes, command_for
+from tfdebugkit.targets.schemas import Proto
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -70,17 +70,17 @@ def _problem(case: Case, sites: list[Site], complaint: str, attr: str | None = N
     )
 
 
-def _explain(seen: Seen) -> Problem:
-    op = seen.following(r"Op ?<\s*name=([\w>]+)")
+def _explain(error: MatchedError) -> Problem:
+    op = error.following(r"Op ?<\s*name=([\w>]+)")
     rewritten = "a tool that optimised the graph turned a control input into an ordinary one"
-    return seen.problem(
+    return error.problem(
         f"a {op or 'graph'} node has a different number of inputs from this TensorFlow's op",
         *causes(
             rewritten if op == "Const" else "",
             "the op changed between the version that wrote the graph and this one",
             "" if op == "Const" else rewritten,
         ),
-        help=f"to see whether fix can convert it, run: {command_for('check', seen)}",
+        help=f"to see whether fix can convert it, run: {command_for('check', error)}",
         op=op,
     )
 

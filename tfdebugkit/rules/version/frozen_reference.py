@@ -8,12 +8,12 @@ RefSwitch into Switch and AssignSub into Sub: the results stay, and the averages
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tfdebugkit.edit.nodes import drop_attrs
-from tfdebugkit.formats.graph import Site, closure, node_of
+from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site, closure, node_of
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
-from tfdebugkit.rules.wording import count, some
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 CARRIERS = {f"Ref{op}": op for op in ("Switch", "Enter", "Identity")}
 UPDATES = {"AssignSub": "Sub", "AssignAdd": "Add", "Assign": "Identity"}
@@ -54,15 +54,15 @@ def _without_reference(site: Site) -> None:
     drop_attrs(node, "use_locking", "validate_shape")
 
 
-def _explain(seen: Seen) -> Problem | None:
-    if not seen["word"].endswith(("_ref", "resource")):
+def _explain(error: MatchedError) -> Problem | None:
+    if not error["word"].endswith(("_ref", "resource")):
         return None
-    return seen.problem(
+    return error.problem(
         "freezing turned a variable into a constant, and left a node that needs the variable",
-        f"{seen['node']} expects {seen['word']}" if seen["node"] else "",
+        f"{error['node']} expects {error['word']}" if error["node"] else "",
         "batch normalisation in training mode does this, as do optimizer ops and Keras's recurrent layers",
         help="freeze a graph built for inference; to see whether fix can mend this one, run: "
-        f"{command_for('check', seen)}",
+        f"{command_for('check', error)}",
     )
 
 

@@ -17,9 +17,9 @@ Only `explain` reports this rule.
 
 import re
 
+from tfdebugkit.formatting import literal
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer, causes
-from tfdebugkit.rules.wording import literal
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
 _LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
@@ -33,26 +33,26 @@ _FROM_NEWER = (
 )
 
 
-def _explain_format(seen: Seen) -> Problem:
-    path = literal(seen["path"] or "PATH")
+def _explain_format(error: MatchedError) -> Problem:
+    path = literal(error["path"] or "PATH")
     if (
-        re.search(r"ckpt|checkpoint", seen["path"])
-        or "legacy SavedModel" not in seen.after
-        and seen.near("weights")
+        re.search(r"ckpt|checkpoint", error["path"])
+        or "legacy SavedModel" not in error.after
+        and error.near("weights")
     ):
-        return seen.problem(
+        return error.problem(
             "Keras 3 loads weights only from .keras and .h5 files, not from a TensorFlow checkpoint",
             help="pip install tf-keras, build the model with tf_keras, and call its load_weights",
         )
-    return seen.problem(
+    return error.problem(
         "Keras 3 loads only .keras and .h5 files, and Keras 2 saved a SavedModel folder by default",
         f'to only run it: keras.layers.TFSMLayer({path}, call_endpoint="serving_default")',
         help=f"to train it or reach its layers: {_KERAS_2}",
     )
 
 
-def _explain_argument(seen: Seen) -> Problem | None:
-    rejected = seen.sentence
+def _explain_argument(error: MatchedError) -> Problem | None:
+    rejected = error.sentence
     if re.search(r"batch_shape|quantization_config|optional|'ragged'|synchronized", rejected):
         headline, help = (
             "a newer Keras saved this file",
@@ -62,19 +62,19 @@ def _explain_argument(seen: Seen) -> Problem | None:
         r"groups|time_major|batch_input_shape|input_length|'weights'|renorm|implementation", rejected
     ):
         headline, help = "Keras 3 rejects a layer argument of Keras 2", _KERAS_2
-    elif seen.near(r"load_model|from_config|deserializ|model_from_json"):
+    elif error.near(r"load_model|from_config|deserializ|model_from_json"):
         headline, help = "another version of Keras saved this file", _SAME
     else:
         return None
-    return seen.problem(headline, help=help)
+    return error.problem(headline, help=help)
 
 
-def _explain_name(seen: Seen) -> Problem | None:
-    name = seen["layer"]
+def _explain_name(error: MatchedError) -> Problem | None:
+    name = error["layer"]
     if re.fullmatch(_ONLY_KERAS_2, name):
-        return seen.problem(f"the file uses {name}, which only some releases of Keras 2 know", help=_KERAS_2)
+        return error.problem(f"the file uses {name}, which only some releases of Keras 2 know", help=_KERAS_2)
     if re.fullmatch(_FROM_NEWER, name):
-        return seen.problem(
+        return error.problem(
             f"the file uses {name} in a way that this Keras does not know",
             *causes(
                 "a newer Keras saved it",

@@ -8,13 +8,13 @@ TensorFlow objects to any other node while `fix` loads the model, they are remov
 
 from collections.abc import Iterator
 
-from tfdebugkit.edit.nodes import drop_attrs
-from tfdebugkit.formats.graph import attribute
+from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import attribute
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.rules.wording import count, some
-from tfdebugkit.runtime.schemas import Proto
+from tfdebugkit.targets.schemas import Proto
 
 NOTES = "_output_shapes"
 COMPLAINT = "has an _output_shapes attribute inconsistent with the GraphDef"

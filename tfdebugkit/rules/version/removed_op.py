@@ -8,15 +8,15 @@ version is never raised: that would change the meaning of its placeholders.
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from tfdebugkit.edit import tensor_arrays
-from tfdebugkit.edit.lower import Refusal, lower, plan_lowering
-from tfdebugkit.edit.op_forms import FORMS
-from tfdebugkit.edit.successors import SUCCESSORS, rename_op
-from tfdebugkit.formats.graph import Site
+from tfdebugkit.edit.graph import tensor_arrays
+from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.successors import SUCCESSORS, rename_op
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom, command_for
-from tfdebugkit.rules.wording import count, some
+from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -79,13 +79,13 @@ def _replacement(case: Case, op: str, sites: list[Site]) -> Callable[[], None]:
     raise Refusal("no op of today computes the same")
 
 
-def _explain(seen: Seen) -> Problem:
-    return seen.problem(
-        f"{seen['op']} has been retired, and this graph is marked as too new to use it",
+def _explain(error: MatchedError) -> Problem:
+    return error.problem(
+        f"{error['op']} has been retired, and this graph is marked as too new to use it",
         "TensorFlow keeps a retired op only for graphs whose version is older than the retirement",
         "importing an old graph into a new one gives it the new graph's version",
-        seen.following(r"removed in version \d+\. ([^\n]{1,200}?)\.").strip(),
-        help=f"to see whether fix can replace it, run: {command_for('check', seen)}",
+        error.following(r"removed in version \d+\. ([^\n]{1,200}?)\.").strip(),
+        help=f"to see whether fix can replace it, run: {command_for('check', error)}",
     )
 
 

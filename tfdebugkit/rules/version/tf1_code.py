@@ -12,7 +12,7 @@ that uses contrib's ops may still be repaired: see `missing-op`. Only `explain` 
 import re
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import Seen, Symptom, answer
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 
 _COMPAT = "write `import tensorflow.compat.v1 as tf`, and then call tf.disable_v2_behavior()"
 _MOVED = re.compile(
@@ -36,13 +36,13 @@ _CONTRIB = answer(
 )
 
 
-def _explain(seen: Seen) -> Problem | None:
-    name = seen["word"]
+def _explain(error: MatchedError) -> Problem | None:
+    name = error["word"]
     if name == "contrib":
-        return _CONTRIB(seen)
-    if not _MOVED.fullmatch(name) or "keras" in seen["name"]:
+        return _CONTRIB(error)
+    if not _MOVED.fullmatch(name) or "keras" in error["name"]:
         return None
-    return seen.problem(f"{name} belongs to TensorFlow 1, and is now under tf.compat.v1", help=_COMPAT)
+    return error.problem(f"{name} belongs to TensorFlow 1, and is now under tf.compat.v1", help=_COMPAT)
 
 
 SYMPTOMS = [

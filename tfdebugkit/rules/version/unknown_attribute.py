@@ -8,14 +8,14 @@ default, and otherwise only with `--unsafe`.
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tfdebugkit.edit.nodes import drop_attrs
-from tfdebugkit.formats.graph import Site
+from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair, for_each
-from tfdebugkit.rules.symptom import Seen, Symptom, answer
-from tfdebugkit.rules.wording import count, some
-from tfdebugkit.runtime.snapshot import snapshot
+from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
+from tfdebugkit.targets.snapshot import snapshot
 
 FIRST_RELEASE_THAT_IGNORES_THEM = (2, 5)
 Use = tuple[Site, str]
@@ -73,11 +73,11 @@ def _drop(use: Use) -> None:
 _SAME_VERSION = "load the model with the TensorFlow version that wrote it, or a later one"
 
 
-def _explain(seen: Seen) -> Problem:
-    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
-    ignored = "gnor" in seen.sentence or "which is not in" in seen.sentence
-    return seen.problem(
-        f"this TensorFlow's {op or 'op'} has no attribute {seen['attr']}: a newer one wrote the graph",
+def _explain(error: MatchedError) -> Problem:
+    op = error.following(r"Op ?<\s*name=([\w>]+)") or error.op
+    ignored = "gnor" in error.sentence or "which is not in" in error.sentence
+    return error.problem(
+        f"this TensorFlow's {op or 'op'} has no attribute {error['attr']}: a newer one wrote the graph",
         "this version ignores it and goes on, which is right only if it holds its default" if ignored else "",
         help=f"{_SAME_VERSION}, or export it with strip_default_attrs=True",
         severity="warning" if ignored else "error",
@@ -85,10 +85,10 @@ def _explain(seen: Seen) -> Problem:
     )
 
 
-def _explain_absent(seen: Seen) -> Problem:
-    op = seen.following(r"Op ?<\s*name=([\w>]+)") or seen.op
-    return seen.problem(
-        f"a {op or 'graph'} node lacks the attribute {seen['attr']}, which this TensorFlow needs",
+def _explain_absent(error: MatchedError) -> Problem:
+    op = error.following(r"Op ?<\s*name=([\w>]+)") or error.op
+    return error.problem(
+        f"a {op or 'graph'} node lacks the attribute {error['attr']}, which this TensorFlow needs",
         "the graph was written by a version in which the op differed, "
         "or a tool that rewrote it dropped the attribute",
         help=f"{_SAME_VERSION}, and use the graph from before any optimising tool",

@@ -11,7 +11,7 @@ from functools import partial
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.runtime.snapshot import release
+from tfdebugkit.targets.snapshot import release
 
 PLAIN = re.compile(r"\d+(\.\d+)*")
 FIRST_RELEASE_KNOWN_TO_PARSE_IT = (2, 13)

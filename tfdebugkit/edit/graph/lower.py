@@ -1,0 +1,90 @@
+"""Replace nodes with the traced lowering of their op."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tfdebugkit.edit.graph.calls import replace_with_call
+from tfdebugkit.edit.graph.nodes import forget_op
+from tfdebugkit.edit.graph.op_form import OpForm
+from tfdebugkit.graph.op_defs import output_names, type_of
+from tfdebugkit.graph.tensors import attr_value
+from tfdebugkit.graph.view import Site, data_inputs
+from tfdebugkit.targets.interpreter import OWN
+from tfdebugkit.targets.schemas import Proto, dtype_number, message
+
+InputTypes = list[str | list[str]]
+
+
+class Refusal(Exception):
+    """Why a node cannot be repaired."""
+
+
+@dataclass(frozen=True)
+class Lowering:
+    site: Site
+    form: OpForm
+    input_types: InputTypes
+    attrs: dict[str, Any]
+    old_outputs: list[str]
+
+
+def plan_lowering(site: Site, forms: Sequence[OpForm], ops: dict[str, Proto]) -> Lowering:
+    """Raises Refusal."""
+    node, inputs = site.node, data_inputs(site.node)
+    definition = site.scope.graph.writer_ops.get(node.op) or ops.get(node.op)
+    defaults = (
+        [] if definition is None else [each for each in definition.attr if each.HasField("default_value")]
+    )
+    given = {each.name: attr_value(each.default_value) for each in defaults}
+    given |= {name: attr_value(node.attr[name]) for name in node.attr if not name.startswith("_")}
+    fitting = []
+    for form in forms:
+        attributes = form.attrs | form.types | given
+        types = _input_types(form, attributes)
+        if types is not None and len(flat := _flat(types)) == len(inputs):
+            fed = [type_of(site.scope, reference, ops) for reference in inputs]
+            if all(have in (None, want) for have, want in zip(fed, flat, strict=True)):
+                fitting.append((form, attributes, types))
+    if not fitting:
+        raise Refusal(f"its {len(inputs)} inputs and their types fit no known form of the op")
+    form, attributes, types = fitting[0]
+    if lacking := [name for name in form.attrs if attributes[name] is None]:
+        raise Refusal(f"it lacks the attribute {lacking[0]}")
+    try:
+        reason = form.refusal(attributes)
+    except (KeyError, TypeError, ValueError):
+        reason = "its attributes are not those of the op"
+    if reason:
+        raise Refusal(reason)
+    old = [f"{name}:0" for name in form.outputs] if definition is None else output_names(node, definition)
+    return Lowering(site, form, types, {name: attributes[name] for name in form.attrs}, old)
+
+
+def lower(lowerings: Sequence[Lowering]) -> None:
+    traced: dict[str, Proto] = {}
+    for each in lowerings:
+        request = {"lowering": each.form.lowering, "input_types": each.input_types, "attrs": each.attrs}
+        if repr(request) not in traced:
+            traced[repr(request)] = message("FunctionDefLibrary").FromString(
+                OWN.ask("trace.trace", **request)
+            )
+        op = each.site.node.op
+        replace_with_call(each.site, traced[repr(request)].function, each.old_outputs)
+        forget_op(each.site.scope, op)
+
+
+def _input_types(form: OpForm, attributes: dict[str, Any]) -> InputTypes | None:
+    types: InputTypes = []
+    for spec in form.inputs:
+        count, _, name = spec.rpartition("*")
+        value = name if dtype_number(name) else attributes.get(name)
+        repeats = attributes.get(count) if count else 1
+        if value is None or not isinstance(repeats, int) or repeats > 1 << 16:
+            return None
+        types.append([value] * repeats if count else value)
+    return types
+
+
+def _flat(types: InputTypes) -> list[str]:
+    return [name for each in types for name in (each if isinstance(each, list) else [each])]

@@ -1,0 +1,86 @@
+"""Where an error names a model that is on this machine, look at the model itself."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from tfdebugkit.files.paths import is_network_share, is_remote
+from tfdebugkit.report import Finding, Skipped, UsageError
+
+MOST_MODELS = 3
+_FILE_FAMILIES = ("path", "file")
+_MODEL_ENDINGS = (".index", ".meta", ".pb", ".pbtxt", ".ckpt")
+
+
+def confirmed(findings: list[Finding]) -> tuple[list[Finding], list[Skipped]]:
+    """The findings, with what `check` finds in place of guesses."""
+    result: list[Finding] = []
+    skipped: list[Skipped] = []
+    checked: set[str] = set()
+    for finding in findings:
+        path = finding.facts.get("path", "")
+        can_tell = finding.family in _FILE_FAMILIES or "op" in finding.facts
+        if not (path and can_tell) or path in checked or len(checked) == MOST_MODELS:
+            result.append(finding)
+        elif is_remote(path) or is_network_share(path):
+            result.append(finding)
+            skipped.append(Skipped("the files", f"{path} is not a local path"))
+        elif _is_here(path):
+            checked.add(path)
+            try:
+                result += _checked(finding, path)
+            except UsageError as error:
+                result.append(finding)
+                skipped.append(Skipped("the files", str(error)))
+        else:
+            result.append(finding)
+    return result, skipped
+
+
+def _is_here(path: str) -> bool:
+    """A file, a folder with a model directly in it, or the start of a file's name. Never a whole tree."""
+    try:
+        if os.path.isfile(path):
+            return True
+        if os.path.isdir(path):
+            return any(name == "checkpoint" or name.endswith(_MODEL_ENDINGS) for name in os.listdir(path))
+        stem = Path(path).name.partition(".")[0]
+        names = os.listdir(Path(path).parent) if stem else []
+        return any(
+            name.startswith(stem) and (name.endswith(_MODEL_ENDINGS) or ".data-" in name) for name in names
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def _checked(guess: Finding, path: str) -> list[Finding]:
+    from tfdebugkit.engine.check import check
+    from tfdebugkit.rules.case import Options
+
+    report = check([path], Options(quick=True))
+    if unavailable := [f for f in report.findings if f.rule == "tensorflow-unavailable"]:
+        raise UsageError(unavailable[0].headline)
+    own_lines = [line for line in guess.evidence if line.startswith(("your line", "the op was built"))]
+    about_files = guess.family in _FILE_FAMILIES
+
+    def is_cause(finding: Finding) -> bool:
+        if about_files:
+            return (
+                finding.rule == guess.rule or finding.family in _FILE_FAMILIES and finding.severity == "error"
+            )
+        return (
+            finding.rule == guess.rule
+            and "op" in guess.facts
+            and finding.facts.get("op") == guess.facts["op"]
+        )
+
+    causes = list(filter(is_cause, report.findings))
+    if not causes:
+        remark = f"\na quick look at {path} here, without checksums, found no damage" if about_files else ""
+        return [replace(guess, message=guess.message + remark)]
+    first, *others = causes
+    message = "\n".join([first.message, f"confirmed by checking {path}", *own_lines])
+    return [
+        replace(first, severity=guess.severity, message=message, facts=first.facts | guess.facts),
+        *others,
+    ]

@@ -1,0 +1,90 @@
+"""A call of a model for which the user gave no values."""
+
+import re
+import zlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tfdebugkit.engine.verify.arrays import Arrays
+from tfdebugkit.formatting import some
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
+from tfdebugkit.report import Shape, Skipped, TensorRow
+from tfdebugkit.rules.case import Options
+from tfdebugkit.targets.snapshot import snapshot
+
+# One size for every unknown axis, since inputs often share them in an order that we cannot know.
+UNKNOWN_SIZE = 4
+SCALAR_NAME = re.compile("keep_?prob|dropout|learning_rate")
+MOST_ELEMENTS = 50_000_000
+MOST_OUTPUTS = 32
+
+
+@dataclass
+class Call:
+    feeds: Arrays = field(default_factory=dict)
+    fetches: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def made_up_call(graph: Graph, options: Options, has_weights: bool) -> Call:
+    """Fetches each output for whose inputs values can be made."""
+    top, call = graph.top, Call()
+    shapes = {roles.input_node(graph, name): shape for name, shape in options.inputs.items()}
+    rows = {node_of(row.name): row for row in roles.inputs(graph)}
+    # A default that is a constant is better than a guess. One that comes from a pipeline is not.
+    rows = {
+        name: row for name, row in rows.items() if name in shapes or not _has_constant_default(graph, name)
+    }
+    made = {name: _values(row, shapes.get(name)) for name, row in rows.items()}
+    unset = [
+        *rows,
+        *(node.name for node in top.with_op(*PLACEHOLDER_OPS, *() if has_weights else VARIABLE_OPS)),
+    ]
+    unfed = {name for name in unset if made.get(name) is None}
+    ops = snapshot(options.target).ops
+    outputs = list(map(tensor_of, options.outputs)) or [row.name for row in roles.outputs(graph, ops)]
+    lacking: set[str] = set()
+    for output in outputs[:MOST_OUTPUTS]:
+        needs = closure([node_of(output)], lambda name: () if name in made else top.sources.get(name, ()))
+        lacking |= needs & unfed
+        if needs.isdisjoint(unfed):
+            call.fetches.append(output)
+            call.feeds |= {rows[name].name: made[name] for name in needs & made.keys()}
+    if lacking:
+        why = f"no values can be made for {some(sorted(lacking))}; give --input or --reference"
+    elif len(outputs) > MOST_OUTPUTS:
+        why = f"only the first {MOST_OUTPUTS} were run; name others with --output"
+    else:
+        why = "" if outputs else "no output was found; name one with --output"
+    call.skipped += [Skipped("running some outputs" if call.fetches else "running", why)] if why else []
+    return call
+
+
+def _has_constant_default(graph: Graph, name: str) -> bool:
+    node = graph.top.by_name.get(name)
+    is_default = node is not None and node.op == "PlaceholderWithDefault"
+    return is_default and all(graph.top.by_name[each].op == "Const" for each in graph.top.sources[name])
+
+
+def _values(row: TensorRow, shape: Shape) -> Any:
+    """Values that most models accept, the same every time. None where nothing can be made."""
+    shape = row.shape if shape is None else shape
+    if shape is None and (row.dtype == "bool" or SCALAR_NAME.search(row.name)):
+        shape = ()
+    if shape is None or row.dtype in ("resource", "variant", "part", "unknown") or row.dtype.startswith("q"):
+        return None
+    sizes = [UNKNOWN_SIZE if size is None else size for size in shape]
+    if np.prod(sizes, dtype=float) > MOST_ELEMENTS:
+        return None
+    random = np.random.default_rng(zlib.crc32(row.name.encode()))
+    if row.dtype == "string":
+        return np.full(sizes, b"a")
+    if row.dtype == "bool":
+        return np.zeros(sizes, bool)
+    if "int" in row.dtype:  # A scalar or a vector is often a length, and a matrix holds ids.
+        return (random.integers(0, 3, sizes) if len(sizes) > 1 else np.ones(sizes)).astype(row.dtype)
+    values = random.random(sizes) if sizes else np.ones(())  # A scalar is often a keep probability.
+    return values.astype(row.dtype if row.dtype != "bfloat16" else "float32")

@@ -1,6 +1,0 @@
-"""The C++ half of lesson 4: build a small loader and a GatherTree kernel, and run them."""
-
-from tfdebugkit.notebook.native.building import SOURCES, Build, build
-from tfdebugkit.notebook.native.running import Outcome, run
-
-__all__ = ["SOURCES", "Build", "Outcome", "build", "run"]

@@ -1,0 +1,147 @@
+"""A TensorFlow in a child process, so that its crashes and hangs are not ours."""
+
+import atexit
+import os
+import pickle
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from tfdebugkit.report import UsageError
+from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowRaised, TensorFlowUnavailable, WorkerDied
+
+SCRIPT = Path(__file__).parent.parent / "worker" / "main.py"
+SECONDS_PER_JOB = 300
+# Long enough to serve a notebook's next cell, short enough to give the memory back.
+IDLE_SECONDS = 60
+PICKLE_PROTOCOL = 4
+
+Setup = tuple[tuple[str, tuple[tuple[str, Any], ...]], ...]
+
+
+class Worker:
+    def __init__(self, python: str) -> None:
+        # The lessons switch oneDNN off for quiet. A user's model is judged on TensorFlow's defaults.
+        environment = {name: value for name, value in os.environ.items() if name != "TF_ENABLE_ONEDNN_OPTS"}
+        environment |= {"TF_CPP_MIN_LOG_LEVEL": "2", "CUDA_VISIBLE_DEVICES": "-1"}
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        try:
+            self.process = subprocess.Popen(
+                [python, SCRIPT],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.log,
+                env=environment,
+            )
+        except OSError as error:
+            self.log.close()
+            raise TensorFlowUnavailable(python, str(error)) from None
+        # A kernel that shuts down kills its children, and then waits until someone has reaped them.
+        threading.Thread(target=self.process.wait, daemon=True).start()
+        self.python = python
+        self.timed_out = False
+
+    def ask(self, job: str, arguments: dict[str, Any], seconds: float) -> Any:
+        assert self.process.stdin and self.process.stdout
+        timer = threading.Timer(seconds, self._time_out)
+        timer.daemon = True
+        timer.start()
+        try:
+            pickle.dump((job, arguments), self.process.stdin, PICKLE_PROTOCOL)
+            self.process.stdin.flush()
+            outcome, value = pickle.load(self.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise WorkerDied(self._last_words(seconds)) from None
+        finally:
+            timer.cancel()
+        if outcome == "unavailable":
+            raise TensorFlowUnavailable(self.python, value)
+        if outcome == "raised":
+            raise TensorFlowRaised(value)
+        return value
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self.log.close()
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self.process.kill()
+
+    def _last_words(self, seconds: float) -> str:
+        if self.timed_out:
+            return f"TensorFlow was stopped at the time limit of {seconds:g} s (TFDEBUGKIT_TIME_LIMIT)"
+        self.process.kill()
+        status = self.process.wait()
+        self.log.seek(max(0, os.fstat(self.log.fileno()).st_size - 2000))
+        lines = self.log.read().decode(errors="replace").strip().splitlines()
+        return f"TensorFlow's process ended with status {status}" + (f": {lines[-1]}" if lines else "")
+
+
+_idle: dict[tuple[int, str, Setup], tuple[Worker, threading.Timer]] = {}
+
+
+def ask(python: str, setup: Setup, job: str, arguments: dict[str, Any]) -> Any:
+    """Run "module.function" of the worker. `setup` lists the jobs that a new process does first."""
+    seconds = time_limit()
+    key = (os.getpid(), python, setup)
+    worker = _take(key)
+    pending = () if worker else setup
+    worker = worker or Worker(python)
+    try:
+        for first_job, first_arguments in pending:
+            worker.ask(first_job, dict(first_arguments), seconds)
+        pending = ()
+        answer = worker.ask(job, arguments, seconds)
+    except TensorFlowRaised as error:
+        if pending:
+            worker.stop()
+            raise OpLibraryRefused(python, str(error)) from None
+        _keep(key, worker)
+        raise
+    except BaseException:
+        worker.stop()
+        raise
+    _keep(key, worker)
+    return answer
+
+
+def time_limit() -> float:
+    text = os.environ.get("TFDEBUGKIT_TIME_LIMIT", str(SECONDS_PER_JOB))
+    try:
+        return min(float(text), threading.TIMEOUT_MAX)
+    except ValueError:
+        raise UsageError(f"TFDEBUGKIT_TIME_LIMIT must be a number of seconds, not {text!r}") from None
+
+
+def _take(key: tuple[int, str, Setup]) -> Worker | None:
+    worker, timer = _idle.pop(key, (None, None))
+    if worker and timer:
+        timer.cancel()
+        if worker.process.poll() is None:
+            return worker
+        worker.stop()
+    return None
+
+
+def _retire(key: tuple[int, str, Setup]) -> None:
+    if worker := _take(key):
+        worker.stop()
+
+
+def _keep(key: tuple[int, str, Setup], worker: Worker) -> None:
+    _retire(key)
+    timer = threading.Timer(IDLE_SECONDS, _retire, [key])
+    timer.daemon = True
+    _idle[key] = worker, timer
+    timer.start()
+
+
+@atexit.register
+def stop_workers() -> None:
+    for key in list(_idle):
+        if key[0] == os.getpid():
+            _retire(key)

@@ -1,0 +1,62 @@
+"""TensorFlow's message classes and type names, without importing it."""
+
+from functools import cache
+from typing import Any
+
+from tfdebugkit.targets import cache as disk
+from tfdebugkit.targets.errors import TensorFlowUnavailable, WorkerError
+from tfdebugkit.targets.interpreter import OWN, Interpreter
+
+# Generated at run time, so unknown to a type checker.
+Proto = Any
+
+REF_OFFSET = 100
+NUMPY_NAMES = {"float": "float32", "double": "float64", "half": "float16"}
+
+
+@cache
+def answers(interpreter: Interpreter, stamp: str) -> disk.Parts:
+    parts = disk.read(stamp)
+    if parts is None:
+        try:
+            parts = interpreter.ask("registry.snapshot", with_schemas=interpreter == OWN)
+        except WorkerError as error:
+            raise TensorFlowUnavailable(interpreter.python, str(error)) from None
+        disk.write(stamp, parts)
+    return parts
+
+
+@cache
+def _pool() -> Any:
+    from google.protobuf import descriptor_pb2, descriptor_pool
+
+    # A private pool cannot clash with a TensorFlow that the user has imported.
+    pool = descriptor_pool.DescriptorPool()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(answers(OWN, OWN.build_stamp())["schemas"]).file:
+        pool.Add(file)
+    return pool
+
+
+@cache
+def message(name: str) -> Any:
+    from google.protobuf import message_factory
+
+    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))
+
+
+@cache
+def _dtype_names() -> dict[int, str]:
+    values = _pool().FindEnumTypeByName("tensorflow.DataType").values
+    names = {value.number: value.name.removeprefix("DT_").lower() for value in values}
+    return {number: NUMPY_NAMES.get(name, name) for number, name in names.items() if number < REF_OFFSET}
+
+
+@cache
+def dtype_name(number: int) -> str:
+    """NumPy's name for a DataType. A reference type has the name of its value."""
+    return _dtype_names().get(number % REF_OFFSET, f"type {number}")
+
+
+@cache
+def dtype_number(name: str) -> int:
+    return {name: number for number, name in _dtype_names().items()}.get(name, 0)

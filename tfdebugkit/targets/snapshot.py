@@ -1,0 +1,70 @@
+"""The ops and kernels of one TensorFlow."""
+
+import re
+from collections import defaultdict
+from functools import cache, cached_property
+
+from tfdebugkit.targets import cache as disk
+from tfdebugkit.targets.errors import TensorFlowUnavailable
+from tfdebugkit.targets.interpreter import OWN, Interpreter
+from tfdebugkit.targets.schemas import Proto, answers, dtype_name, message
+
+
+def release(version: str) -> tuple[int, ...]:
+    """(1, 15) for "1.15.5", and () for what is no version."""
+    found = re.match(r"v?(\d+)\.(\d+)", version)
+    return tuple(map(int, found.groups())) if found else ()
+
+
+class Snapshot:
+    def __init__(self, parts: disk.Parts) -> None:
+        self._parts = parts
+        self.version = parts["version"].decode()
+        self.release = release(self.version)
+        self.name = "TensorFlow " + ".".join(map(str, self.release))
+
+    @cached_property
+    def ops(self) -> dict[str, Proto]:
+        return {op.name: op for op in message("OpList").FromString(self._parts["ops"]).op}
+
+    @cached_property
+    def _kernels(self) -> dict[str, list[Proto]]:
+        by_op = defaultdict(list)
+        for kernel in message("KernelList").FromString(self._parts["kernels"]).kernel:
+            by_op[kernel.op].append(kernel)
+        return by_op
+
+    def has_op(self, op: str) -> bool:
+        return op in self.ops
+
+    def kernels(self, op: str, device: str = "CPU") -> list[Proto]:
+        """Those that placement can choose: a labelled kernel is only used on request."""
+        return [k for k in self._kernels.get(op, ()) if k.device_type in (device, "DEFAULT") and not k.label]
+
+    def kernel_types(self, op: str, attr: str = "T", device: str = "CPU") -> list[str]:
+        """The values of a type attribute that some kernel takes. One without a constraint takes all."""
+        declared = [each for each in self.ops[op].attr if each.name == attr] if op in self.ops else []
+        allowed = [number for each in declared for number in each.allowed_values.list.type]
+        numbers: set[int] = set()
+        for kernel in self.kernels(op, device):
+            limits = [limit.allowed_values.list.type for limit in kernel.constraint if limit.name == attr]
+            numbers.update(limits[0] if limits else allowed)
+        return sorted(dtype_name(number) for number in numbers if not allowed or number in allowed)
+
+
+@cache
+def _snapshot(interpreter: Interpreter, stamp: str) -> Snapshot:
+    return Snapshot(answers(interpreter, stamp))
+
+
+def snapshot(interpreter: Interpreter = OWN) -> Snapshot:
+    """Starts TensorFlow only the first time that this build is asked."""
+    return _snapshot(interpreter, interpreter.build_stamp())
+
+
+def cached_snapshot() -> Snapshot | None:
+    """Never starts TensorFlow."""
+    try:
+        return snapshot() if disk.read(OWN.build_stamp()) else None
+    except TensorFlowUnavailable:
+        return None
