@@ -1,0 +1,55 @@
+"""What the writer makes of a description loads in stock Keras and computes what was described."""
+
+import keras
+import numpy as np
+
+from tfdebugkit.formats.keras.archive_writer import write_archive
+from tfdebugkit.formats.keras.network import Layer, Network, Weight, input_tensor, nested, operation
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(5, 3)).astype("float32")
+
+
+def dense(name):
+    kernel = RANDOM.normal(size=(3, 3)).astype("float32")
+    return Layer("Dense", name, {"units": 3, "use_bias": False}, [Weight.of(kernel)]), kernel
+
+
+def loaded(network, folder):
+    write_archive(network, folder / "model.keras")
+    return keras.models.load_model(folder / "model.keras")
+
+
+def test_branches_shared_layers_and_nested_models_get_their_own_weights(tmp_path):
+    (a, ka), (b, kb), (c, kc), (d, kd) = map(dense, ["a", "b", "a", "scope/d"])
+    inner_input = input_tensor("inner_input", (None, 3))
+    inner = nested(Network("inner", [inner_input], [d(inner_input)]))
+    x = input_tensor("x", (None, 3))
+    outputs = [a(x), inner(inner(c(b(b(x)))))]
+    first, second = loaded(Network("model", [x], outputs), tmp_path)(X)
+    np.testing.assert_allclose(first, X @ ka, rtol=1e-4)
+    np.testing.assert_allclose(second, X @ kb @ kb @ kc @ kd @ kd, rtol=1e-4)
+
+
+def test_operations_take_numbers_arrays_and_slices(tmp_path):
+    x = input_tensor("x", (None, 3))
+    y = operation("Multiply", operation("Add", x, 1.5), np.array([1, 2, 3], "float32"))
+    y = operation("Sum", operation("GetItem", y, (..., None, slice(1, None))), axis=-1)
+    expected = ((X + 1.5) * [1, 2, 3])[..., None, 1:].sum(-1)
+    np.testing.assert_allclose(loaded(Network("model", x, y), tmp_path)(X), expected, rtol=1e-5)
+
+
+def test_one_layer_is_replaced_by_several_and_a_chain_stays_sequential(tmp_path):
+    (a, ka), (b, kb) = dense("a"), dense("b")
+    x = input_tensor("x", (None, 3))
+    network = Network("model", x, b(Layer("Lambda", "twice")(a(x))), sequential=True)
+
+    def build(call):
+        if call.layer.kind != "Lambda":
+            return None
+        return Layer("ReLU", "twice")(Layer("Rescaling", "twice", {"scale": 2, "offset": 0})(*call.args))
+
+    network.rewrite(build)
+    model = loaded(network, tmp_path)
+    assert isinstance(model, keras.Sequential)
+    np.testing.assert_allclose(model(X), np.maximum(2 * X @ ka, 0) @ kb, rtol=1e-4)

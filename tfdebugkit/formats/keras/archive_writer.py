@@ -1,0 +1,108 @@
+"""Write a Network as a Keras 3 archive, without Keras, and with one weight in memory at a time."""
+
+import json
+import tempfile
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from tfdebugkit.formats.keras.config_writer import model_entry
+from tfdebugkit.formats.keras.layout import is_chain, keras_order
+from tfdebugkit.formats.keras.network import Layer, Network, Weight, snake_case
+
+# The release whose loader the layout was written for.
+KERAS_VERSION = "3.16.0"
+WITH_CELL = {"SimpleRNN", "GRU", "LSTM", "ConvLSTM1D", "ConvLSTM2D", "ConvLSTM3D"}
+PROJECTIONS = ("query_dense", "key_dense", "value_dense", "output_dense")
+
+
+def write_archive(network: Network, path: Path) -> None:
+    config = json.dumps(model_entry(network))
+    weights = dict(_model_weights(network, ""))
+    with zipfile.ZipFile(path, "x") as archive:
+        archive.writestr("metadata.json", json.dumps({"keras_version": KERAS_VERSION}))
+        archive.writestr("config.json", config)
+        with archive.open("model.weights.h5", "w", force_zip64=True) as member:
+            _stream_hdf5(weights, member, path.parent)
+
+
+def _model_weights(network: Network, prefix: str) -> Iterator[tuple[str, Weight]]:
+    seen: Counter[str] = Counter()
+    for layer in keras_order(network):
+        if layer.is_operation:
+            continue
+        kind = layer.kind
+        if layer.network:
+            kind = "Sequential" if is_chain(layer.network) else "Functional"
+        group = snake_case(kind)
+        suffix = f"_{seen[group]}" if seen[group] else ""
+        seen[group] += 1
+        yield from _layer_weights(layer, f"{prefix}layers/{group}{suffix}/")
+
+
+def _layer_weights(layer: Layer, prefix: str) -> Iterator[tuple[str, Weight]]:
+    if layer.network:
+        yield from _model_weights(layer.network, prefix)
+        return
+    yield from zip(own_paths(layer, prefix), layer.weights, strict=True)
+    for group, part in part_groups(layer).items():
+        yield from _layer_weights(part, f"{prefix}{group}/")
+
+
+def own_paths(layer: Layer, prefix: str) -> list[str]:
+    total = len(layer.weights)
+    if layer.kind == "MultiHeadAttention":
+        return [f"{prefix}{group}/vars/{i}" for group in PROJECTIONS for i in range(total // 4)]
+    if layer.kind in WITH_CELL:
+        prefix += "cell/"
+    return [f"{prefix}vars/{i}" for i in range(total)]
+
+
+def part_groups(layer: Layer) -> dict[str, Layer]:
+    """The layers in a wrapper, by the group that holds their weights."""
+    groups = {}
+    for key, value in layer.config.items():
+        if isinstance(value, Layer):
+            groups["forward_layer" if (layer.kind, key) == ("Bidirectional", "layer") else key] = value
+        elif isinstance(value, list):
+            seen: Counter[str] = Counter()
+            for part in (item for item in value if isinstance(item, Layer)):
+                group = snake_case(part.kind)
+                groups[f"{key}/{group}_{seen[group]}" if seen[group] else f"{key}/{group}"] = part
+                seen[group] += 1
+    return groups
+
+
+def _stream_hdf5(weights: dict[str, Weight], out: IO[bytes], scratch: Path) -> None:
+    """HDF5 must seek and a zip member cannot, so lay out an empty file and fill its gaps on the way."""
+    import h5py
+    import numpy as np
+
+    with tempfile.TemporaryFile(dir=scratch) as skeleton:
+        places = []
+        with h5py.File(skeleton, "w") as file:
+            file.create_group("vars")
+            for name, weight in weights.items():
+                plan = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+                plan.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
+                plan.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+                dtype = np.dtype("float32" if weight.dtype == "bfloat16" else weight.dtype)
+                space = h5py.h5s.create_simple(weight.shape)
+                group, _, leaf = name.rpartition("/")
+                stored_type = h5py.h5t.py_create(dtype, logical=True)
+                parent = file.require_group(group).id
+                dataset = h5py.h5d.create(parent, leaf.encode(), stored_type, space, dcpl=plan)
+                if all(weight.shape):
+                    places.append((dataset.get_offset(), weight, dtype))
+        skeleton.seek(0)
+        for offset, weight, dtype in sorted(places, key=lambda place: place[0]):
+            out.write(skeleton.read(offset - skeleton.tell()))
+            value = np.asarray(weight.read(), dtype, order="C")
+            if value.shape != tuple(weight.shape):
+                raise ValueError(f"{weight.name} has the shape {value.shape}, not {weight.shape}")
+            out.write(value.reshape(-1).view(np.uint8).data)
+            skeleton.seek(offset + value.nbytes)
+            del value
+        out.write(skeleton.read())
