@@ -140,6 +140,8 @@ class Network:
     sequential: bool = False  # it is written as a Sequential for as long as it is a plain chain
     trainable: bool = True
     compile_config: Config | None = None
+    # The file's layers in the file's order, with those that no output needs.
+    written_layers: list[Layer] = field(default_factory=list)
 
     @property
     def input_tensors(self) -> list[Tensor]:

@@ -1,0 +1,14 @@
+"""What a Keras file may ask of its reader. docs/keras.md states the same figures."""
+
+CONFIG_BYTES = 64 * 2**20
+CONFIG_VALUES = 5_000_000
+CONFIG_DEPTH = 100
+HDF5_OBJECTS = 200_000
+HDF5_SECONDS = 60
+# Compressed data may unpack to this many times its size, or to UNPACKED_FLOOR if that is more.
+UNPACKED_RATIO = 100
+UNPACKED_FLOOR = 256 * 2**20
+
+
+def most_unpacked(packed_bytes: int) -> int:
+    return max(UNPACKED_FLOOR, UNPACKED_RATIO * packed_bytes)
