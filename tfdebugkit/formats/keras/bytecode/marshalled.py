@@ -154,5 +154,15 @@ class _Reader:
             raise Malformed("the code's fields do not fit together")
         parameters, by_keyword = variables[:positional], variables[positional : positional + keyword_only]
         return Code(
-            name, parameters, by_keyword, flags, instructions, constants, names, variables, cells, free, line_table
+            name,
+            parameters,
+            by_keyword,
+            flags,
+            instructions,
+            constants,
+            names,
+            variables,
+            cells,
+            free,
+            line_table,
         )

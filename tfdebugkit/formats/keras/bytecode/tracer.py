@@ -88,7 +88,10 @@ class Tracer:
         self.stack.append(value)
 
     def do_load(self, name: str) -> None:
-        self.stack.append(self.variables.get(name, _Opaque()))
+        try:
+            self.stack.append(self.variables[name])
+        except KeyError:  # A comprehension saves its variable before it is set.
+            self.stack.append(_Opaque())
 
     def do_store(self, name: str) -> None:
         value = self.stack.pop()

@@ -1,0 +1,80 @@
+"""Functions whose result is known when the file is read: shapes, constant arrays, and Python's own."""
+
+import math
+from typing import Any
+
+from tfdebugkit.edit.keras.operations.basic import cast, stack
+from tfdebugkit.edit.keras.operations.operators import MAX_SEQUENCE
+from tfdebugkit.edit.keras.operations.table import add, named
+from tfdebugkit.edit.keras.operations.values import (
+    MAX_ITEMS,
+    Size,
+    array,
+    dtype_of,
+    holds,
+    plain,
+    sizes,
+    type_name,
+    whole,
+)
+from tfdebugkit.formats.keras.network import Tensor, Unsupported
+
+VALUES = {"np.pi": math.pi, "np.e": math.e, "np.inf": math.inf, "np.newaxis": None, "tf.newaxis": None}
+
+add("tf,K,ops.shape K.int_shape", lambda x, out_type=None: sizes(x))
+add("tf.rank K,ops.ndim", lambda x: len(sizes(x)))
+add("K.dtype", dtype_of)
+add("np.array np.asarray", lambda value, dtype=None: array(value, dtype and type_name(dtype)))
+add("np.float32", lambda value: array(value, "float32"))
+add("K.constant", lambda value, dtype=None, shape=None: constant(value, dtype or "float32", shape))
+add("tf,K,ops,np.zeros", lambda shape, dtype=None: constant(0, dtype or "float32", shape))
+add("tf,K,ops,np.ones", lambda shape, dtype=None: constant(1, dtype or "float32", shape))
+add("builtins.len", lambda items: len(sequence(items)))
+add("builtins.list", lambda items=(): list(sequence(items)))
+add("builtins.tuple", lambda items=(): tuple(sequence(items)))
+add("builtins.reversed", lambda items: list(reversed(sequence(items))))
+add("builtins.enumerate", lambda items: list(enumerate(sequence(items))))
+add("builtins.zip", lambda *lists: list(zip(*map(sequence, lists), strict=False)))
+add("builtins.int", lambda number: number if isinstance(number, Size) else int(plain(number)))
+add("builtins.float", lambda number: float(plain(number)))
+add("builtins.min", lambda *numbers: min(*plain(numbers)))
+add("builtins.max", lambda *numbers: max(*plain(numbers)))
+add("builtins.slice", lambda *bounds: slice(*plain(bounds)))
+
+
+def sequence(items: Any) -> Any:
+    if not isinstance(items, list | tuple) and not getattr(items, "ndim", 0):
+        raise Unsupported("it loops over something whose length is known only when the model runs")
+    return items
+
+
+@named("builtins.range builtins.xrange")
+def counted(*bounds: Any) -> list[int]:
+    return _listed(range(*map(whole, bounds)), MAX_SEQUENCE)
+
+
+@named("tf.range K,ops,np.arange")
+def arange(*bounds: Any, dtype: Any = "int32") -> Any:
+    return array(_listed(range(*map(whole, bounds)), MAX_ITEMS), type_name(dtype))
+
+
+def _listed(numbers: range, limit: int) -> list[int]:
+    if len(numbers) > limit:
+        raise Unsupported(f"it counts past {limit:,}")
+    return list(numbers)
+
+
+@named("tf.constant tf,ops.convert_to_tensor ops.array")
+def constant(value: Any, dtype: Any = None, shape: Any = None) -> Any:
+    import numpy as np
+
+    if holds(value, Tensor):
+        tensor = value if isinstance(value, Tensor) else stack(value)
+        return cast(tensor, dtype) if dtype else tensor
+    made = array(value, dtype and type_name(dtype))
+    if shape is None:
+        return made
+    shape = [whole(size) for size in np.atleast_1d(plain(shape))]
+    if math.prod(shape) > MAX_ITEMS:
+        raise Unsupported(f"it makes a constant of more than {MAX_ITEMS:,} numbers")
+    return made.reshape(shape) if made.size > 1 else np.full(shape, made.item(), made.dtype)

@@ -1,0 +1,121 @@
+"""What a Lambda's function makes of its input, in stock operations."""
+
+from collections import ChainMap
+from typing import Any, NamedTuple
+
+from tfdebugkit.edit.keras.operations.basic import cast
+from tfdebugkit.edit.keras.operations.evaluate import MISUSE, Evaluator, call_named
+from tfdebugkit.edit.keras.operations.operators import StoredList
+from tfdebugkit.edit.keras.operations.values import FLOATS, array, dtype_of, may_be_masked
+from tfdebugkit.formats.keras.bytecode.expressions import Program
+from tfdebugkit.formats.keras.bytecode.marshalled import Code, Version
+from tfdebugkit.formats.keras.bytecode.stored import (
+    StoredFunction,
+    function_name,
+    names_and_constants,
+    stored_function,
+)
+from tfdebugkit.formats.keras.bytecode.tracer import Tracer
+from tfdebugkit.formats.keras.network import Call, Tensor, Unsupported, Writer, mapped
+
+MAX_SHOWN_LINES = 20
+TAKES_STARS = 0x0C
+
+
+class Reading(NamedTuple):
+    meaning: str
+    result: Any
+    refusal: str | None
+
+
+def lambda_result(call: Call, writer: Writer) -> Any:
+    config = call.layer.config
+    if config.get("mask") is not None:
+        raise Unsupported("it computes a mask of its own")
+    inputs = call.args[0]
+    if writer.release >= (2, 4) and config.get("dtype") in FLOATS:
+        inputs = mapped(inputs, Tensor, lambda tensor: _autocast(tensor, config["dtype"]))
+    arguments = {key: _stored(value) for key, value in (config.get("arguments") or {}).items()}
+    arguments |= {key: value for key, value in call.kwargs.items() if key not in ("mask", "training")}
+    if name := function_name(config):
+        return call_named(name, [inputs], arguments, writer)
+    function = stored_function(config)
+    if not any(map(may_be_masked, call.inputs)):
+        arguments.setdefault("mask", None)
+    readings = [
+        _read(code, version, _given(code, function, inputs, arguments), writer)
+        for version, code in function.readings.items()
+    ]
+    if len({reading.meaning for reading in readings}) > 1:
+        evidence = names_and_constants(next(iter(function.readings.values())))
+        raise Unsupported(f"several Python releases could have written it, with other meanings\n{evidence}")
+    if readings[0].refusal:
+        raise Unsupported(readings[0].refusal)
+    return readings[0].result
+
+
+def _autocast(tensor: Tensor, dtype: str) -> Tensor:
+    return cast(tensor, dtype) if dtype_of(tensor) in set(FLOATS) - {dtype} else tensor
+
+
+def _stored(value: Any) -> Any:
+    match value:
+        case {"type": "ndarray", "value": items}:
+            return array(items)
+        case {"class_name": "__numpy__" | "__tensor__", "config": {"value": items, "dtype": dtype}}:
+            return array(items, dtype)
+        case list():
+            return StoredList(map(_stored, value))
+    return value
+
+
+def _given(code: Code, function: StoredFunction, inputs: Any, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The value of each parameter, and of each variable of the enclosing function."""
+    if code.flags & TAKES_STARS or not code.parameters:
+        evidence = names_and_constants(code)
+        raise Unsupported(f"its function takes any number of arguments, as a wrapper does\n{evidence}")
+    defaults = zip(reversed(code.parameters), reversed(function.defaults), strict=False)
+    given = {name: _stored(value) for name, value in defaults if name not in ("training", "mask")}
+    given |= {name: _stored(value) for name, value in zip(code.free, function.closure, strict=False)}
+    given |= {name: arguments[name] for name in code.parameters + code.keyword_only if name in arguments}
+    return given | {code.parameters[0]: inputs}
+
+
+class _Variables(dict[str, Any]):
+    """A parameter becomes an expression when it is first used. One that is never used needs no value."""
+
+    def __init__(self, program: Program, names: tuple[str, ...]) -> None:
+        self.program, self.names = program, names
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self.names:
+            raise KeyError(name)
+        self[name] = self.program.add("given", name)
+        return self[name]
+
+
+def _read(code: Code, version: Version, given: dict[str, Any], writer: Writer) -> Reading:
+    program = Program()
+    evaluator = Evaluator(program, given, writer)
+    variables = _Variables(program, code.parameters + code.keyword_only + code.free)
+    shown = None
+    try:
+        program.result = program.copied(Tracer(program, version, evaluator, ChainMap(variables)).run(code))
+        program.note("return ", program.result)
+        shown = program.lines
+        return Reading(program.meaning, evaluator.value(program.result), None)
+    except Unsupported as error:
+        reason = str(error)
+    except MISUSE:
+        reason = "its function is damaged, or uses more of Python than expressions, loops and calls"
+    return Reading(program.meaning, None, f"{reason}\n{_evidence(code, shown)}")
+
+
+def _evidence(code: Code, lines: list[str] | None) -> str:
+    if lines is None:
+        return names_and_constants(code)
+    parameters = ", ".join(code.parameters)[:200]
+    if code.name == "<lambda>" and len(lines) == 1:
+        return f"lambda {parameters}: {lines[0].removeprefix('return ')}"
+    shown = lines[:MAX_SHOWN_LINES] + ["..."] * (len(lines) > MAX_SHOWN_LINES)
+    return "\n    ".join([f"def {code.name[:80]}({parameters}):", *shown])
