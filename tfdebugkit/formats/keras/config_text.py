@@ -13,7 +13,9 @@ def from_json(text: str | bytes) -> Any:
     """Raises ValueError if it is not JSON."""
     check_size(len(text))
     try:
-        return plain(json.loads(text))
+        config = json.loads(text)
+        # json.dump(model.to_json(), file) is a common way to save, and encodes twice.
+        return plain(json.loads(config) if isinstance(config, str) else config)
     except RecursionError:
         raise UsageError(TOO_DEEP) from None
 
@@ -35,9 +37,9 @@ def from_yaml(text: bytes) -> Any:
         return {"class_name": f"python/{name}", "config": {}}
 
     Loader.add_constructor("tag:yaml.org,2002:python/tuple", sequence)
-    for tag in ("unicode", "str"):
-        Loader.add_constructor(f"tag:yaml.org,2002:python/{tag}", Loader.construct_yaml_str)
-    Loader.add_constructor("tag:yaml.org,2002:python/long", Loader.construct_yaml_int)
+    for tag, standard in (("unicode", "str"), ("str", "str"), ("long", "int")):
+        build = Loader.yaml_constructors[f"tag:yaml.org,2002:{standard}"]
+        Loader.add_constructor(f"tag:yaml.org,2002:python/{tag}", build)
     Loader.add_multi_constructor("tag:yaml.org,2002:python/", tagged_object)
     check_size(len(text))
     try:

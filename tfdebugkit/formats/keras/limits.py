@@ -1,5 +1,9 @@
 """What a Keras file may ask of its reader. docs/keras.md states the same figures."""
 
+from pathlib import Path
+
+from tfdebugkit.report import UsageError
+
 CONFIG_BYTES = 64 * 2**20
 CONFIG_VALUES = 5_000_000
 CONFIG_DEPTH = 100
@@ -12,3 +16,7 @@ UNPACKED_FLOOR = 256 * 2**20
 
 def most_unpacked(packed_bytes: int) -> int:
     return max(UNPACKED_FLOOR, UNPACKED_RATIO * packed_bytes)
+
+
+def unpacks_too_far(path: Path) -> UsageError:
+    return UsageError(f"{path} unpacks to more than the limit of {UNPACKED_RATIO} times its size")

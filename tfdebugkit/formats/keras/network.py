@@ -10,7 +10,9 @@ It is built as a functional model is:
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from enum import Enum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from tfdebugkit.report import Shape
 
@@ -19,6 +21,21 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = "np.ndarray[Any, Any]"
 Config = dict[str, Any]
+
+
+# The module of a layer whose code is the user's.
+CUSTOM = "custom"
+
+
+class Meaning(Enum):
+    """Where the same words meant something else to the writer than they do to Keras 3."""
+
+    OLD_HARD_SIGMOID = auto()  # 0.2x + 0.5
+    FLIPPED_KERNEL = auto()  # Theano convolves
+    THEANO_PADDING = auto()  # "same" starts elsewhere, and "full" exists
+    CORNER_RESIZE = auto()  # bilinear without half-pixel centres
+    EITHER_RESIZE = auto()  # the file does not tell whether CORNER_RESIZE holds
+    RESIZING_CROP = auto()  # outside training, RandomCrop resizes
 
 
 class Unsupported(Exception):
@@ -78,6 +95,7 @@ class Layer:
     network: "Network | None" = None
     # The layer's entry in the file's config. None for one that was made since.
     written: Config | None = field(default=None, repr=False)
+    meanings: set[Meaning] = field(default_factory=set)
 
     def __call__(self, *args: Any, **kwargs: Any) -> "Tensor":
         return Tensor(Call(self, list(args), kwargs))
@@ -125,6 +143,28 @@ class Tensor:
         return Tensor(self.call, index)
 
 
+@dataclass
+class Origin:
+    """What a file says of its model, beside the layers."""
+
+    path: Path
+    form: Literal["hdf5", "archive", "json", "yaml", "saved_model"]
+    writer: Writer
+    config: Config = field(default_factory=dict, repr=False)
+    compile_config: Config | None = field(default=None, repr=False)
+    weights_path: Path | None = None
+    # What matters only to training and is not carried over, in words.
+    dropped: list[str] = field(default_factory=list)
+    # By the name of the layer or model: why the stored weights do not fit it.
+    misfits: dict[str, str] = field(default_factory=dict)
+    # The layers to which Keras 3 would not give the weights that were stored for them.
+    misplaced: list[str] = field(default_factory=list)
+    # Whose treatment of masks the connections assume.
+    masks_as: Writer | None = None
+    # False once the model is a draft, which will be saved in the target's own form.
+    as_written: bool = True
+
+
 class Step(NamedTuple):
     call: Call
     inputs_done: bool
@@ -142,6 +182,7 @@ class Network:
     compile_config: Config | None = None
     # The file's layers in the file's order, with those that no output needs.
     written_layers: list[Layer] = field(default_factory=list)
+    origin: Origin | None = None  # of the outermost model, if it was read from a file
 
     @property
     def input_tensors(self) -> list[Tensor]:

@@ -1,0 +1,124 @@
+"""Give each layer its weights from the layout of archives, whose groups go by class and count."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from tfdebugkit.formats.keras.archive_writer import PROJECTIONS, WITH_CELL, part_groups
+from tfdebugkit.formats.keras.hdf5 import Hdf5
+from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network, Origin, Weight, snake_case
+from tfdebugkit.formats.keras.slots import slots
+
+Tree = dict[str, Any]
+LOOKUPS = ("TextVectorization", "StringLookup", "IntegerLookup")
+OLD_LAYERS = "_layer_checkpoint_dependencies"
+
+
+def pair_archive(
+    network: Network, file: Hdf5, assets: dict[str, Callable[[], bytes]], origin: Origin
+) -> None:
+    tree: Tree = {}
+    leaves = {name: file.weight(name) for name in file.datasets} | assets
+    for name, leaf in leaves.items():
+        *groups, last = re.split(r"[/\\]", name.replace(OLD_LAYERS, "layers"))
+        branch = tree
+        for group in groups:
+            if not isinstance(branch.get(group), dict):
+                branch[group] = {}
+            branch = branch[group]
+        branch[last] = leaf
+    _Pairing(origin, counted_twice=any(OLD_LAYERS in name for name in leaves)).network(network, tree)
+
+
+class _Pairing:
+    def __init__(self, origin: Origin, counted_twice: bool):
+        self.origin, self.counted_twice = origin, counted_twice
+        self.shared: dict[Any, Layer] = {}
+
+    def network(self, network: Network, tree: Tree) -> None:
+        groups, seen = _branch(tree, "layers"), Counter[str]()
+        layers = [layer for layer in network.written_layers if not layer.is_operation]
+        for layer in layers:
+            stem = snake_case(str((layer.written or {}).get("class_name", layer.kind)).rpartition(">")[2])
+            name = f"{stem}_{seen[stem]}" if seen[stem] else stem
+            # Keras 2.13 met each layer that has weights under two keys.
+            has_weights = any(slots(inner) for inner in layer.walk()) or _holds_weights(_branch(groups, name))
+            seen[stem] += 1 + (self.counted_twice and has_weights)
+            group = _branch(groups, name)
+            if group and (
+                "\\" in "".join(w.name for w in _weights_under(group).values())
+                or self.counted_twice
+                and seen[stem] > 2
+            ):
+                self.origin.misplaced.append(layer.name)
+            self.layer(layer, group)
+
+    def layer(self, layer: Layer, tree: Tree) -> None:
+        identity = (layer.written or {}).get("shared_object_id")
+        twin = self.shared.setdefault(identity, layer) if isinstance(identity, int) else layer
+        if twin is not layer and not tree:  # A layer that two models share is stored once.
+            for own, other in zip(layer.walk(), twin.walk(), strict=False):
+                own.weights = list(other.weights)
+        elif layer.network:
+            self.network(layer.network, tree)
+        elif layer.module == CUSTOM or slots(layer) is None and layer.kind not in LOOKUPS:
+            under = _weights_under(tree).items()
+            layer.weights = [Weight(f"./{path}", w.shape, w.dtype, w.read) for path, w in under]
+        elif layer.kind in LOOKUPS:
+            _read_vocabulary(layer, tree)
+        else:
+            self.stock_layer(layer, tree)
+
+    def stock_layer(self, layer: Layer, tree: Tree) -> None:
+        homes = [tree]
+        if layer.kind in WITH_CELL:
+            homes = [_branch(tree, "cell")]
+        elif layer.kind == "MultiHeadAttention":
+            homes = [_branch(tree, name) for name in PROJECTIONS]
+        for home in homes:
+            stored = _branch(home, "vars")
+            numbered = [stored.get(str(i)) for i in range(len(stored))]
+            layer.weights += [weight for weight in numbered if isinstance(weight, Weight)]
+        if self.origin.writer.release < (3,):
+            # Keras 2 kept the state of a layer's random generator after its weights.
+            own = len(slots(layer) or ())
+            layer.weights[own:] = [w for w in layer.weights[own:] if "int" not in w.dtype]
+        for path, part in part_groups(layer).items():
+            self.layer(part, _branch(tree, *path.split("/")))
+
+
+def _branch(tree: Tree, *names: str) -> Tree:
+    """Attributes that were private in one release are public in another."""
+    for name in names:
+        found = tree.get(name) or tree.get(f"_{name}")
+        tree = found if isinstance(found, dict) else {}
+    return tree
+
+
+def _weights_under(tree: Tree, prefix: str = "") -> dict[str, Weight]:
+    found = {}
+    for name, item in sorted(tree.items(), key=lambda pair: (len(pair[0]), pair[0])):
+        if isinstance(item, Weight):
+            found[prefix + name] = item
+        elif isinstance(item, dict) and prefix.count("/") < 50:
+            found |= _weights_under(item, f"{prefix}{name}/")
+    return found
+
+
+def _holds_weights(tree: Tree) -> bool:
+    return bool(_weights_under(tree))
+
+
+def _read_vocabulary(layer: Layer, tree: Tree) -> None:
+    """The config can hold it too, and there no token is changed by line ends or an encoding."""
+    config = layer.config
+    read = tree.get("vocabulary.txt") or _branch(tree, "lookup_layer").get("vocabulary.txt")
+    if callable(read) and config.get("vocabulary") is None:
+        lines = re.split(r"\r?\n", read().decode("utf-8"))
+        while lines and not lines[-1]:
+            lines.pop()
+        config["vocabulary"] = [int(line) for line in lines] if layer.kind == "IntegerLookup" else lines
+    idf = _branch(tree, "vars").get("idf_weights") or _branch(tree, "lookup_layer", "vars").get("idf_weights")
+    if isinstance(idf, Weight) and config.get("idf_weights") is None:
+        config["idf_weights"] = idf.read().tolist()

@@ -1,0 +1,164 @@
+"""Read HDF5 through a child process, since a damaged file can crash or hang libhdf5.
+
+The child tells where each array lies, and those that are stored plainly are then read from here.
+"""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.formats.keras import limits
+from tfdebugkit.formats.keras.network import Array, Weight
+from tfdebugkit.report import UsageError
+
+SIGNATURE = b"\x89HDF\r\n\x1a\n"
+
+
+class Dataset(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: str
+    size: int
+    offset: int | None
+
+
+class Child:
+    """Started when it is first needed, and again after a file has killed it."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.lock = threading.Lock()
+
+    def start(self) -> "subprocess.Popen[bytes]":
+        if self.process is None or self.process.poll() is not None:
+            self.stop()
+            command = [sys.executable, str(Path(__file__).with_name("hdf5_child.py"))]
+            # "::" turns filter plugins off, and BLAS's threads only slow the start.
+            env = os.environ | {"HDF5_PLUGIN_PRELOAD": "::", "OPENBLAS_NUM_THREADS": "1"}
+            pipe = subprocess.PIPE
+            self.process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env
+            )
+        return self.process
+
+    def stop(self) -> None:
+        process, self.process = self.process, None
+        if process is not None:
+            process.kill()
+            process.communicate()
+
+    def ask(self, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+        with self.lock:
+            process = self.start()
+            assert process.stdin and process.stdout
+            deadline = threading.Timer(limits.HDF5_SECONDS, process.kill)
+            deadline.start()
+            try:
+                process.stdin.write(json.dumps(request).encode() + b"\n")
+                process.stdin.flush()
+                reply = json.loads(process.stdout.readline())
+                return reply, process.stdout.read(reply["bytes"])
+            except (OSError, ValueError):
+                self.stop()
+                return {"error": "it made the HDF5 library crash or hang"}, b""
+            except BaseException:
+                self.stop()
+                raise
+            finally:
+                deadline.cancel()
+
+
+CHILD = Child()
+atexit.register(CHILD.stop)
+
+
+@dataclass
+class Hdf5:
+    """`size` bytes of `path` from `start`. Damage is reported against `shown`."""
+
+    path: Path
+    shown: Path
+    start: int
+    size: int
+    attributes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    datasets: dict[str, Dataset] = field(default_factory=dict)
+
+    def names(self, group: str, key: str) -> list[str]:
+        """A list attribute, joined again if it was split for its length."""
+        attributes = self.attributes.get(group, {})
+        pieces = [attributes[key]] if key in attributes else []
+        while key not in attributes and f"{key}{len(pieces)}" in attributes:
+            pieces.append(attributes[f"{key}{len(pieces)}"])
+        return [name for piece in pieces if isinstance(piece, list) for name in piece]
+
+    def weight(self, dataset: str, name: str | None = None) -> Weight:
+        stored = self.datasets[dataset]
+        return Weight(name or dataset, stored.shape, stored.dtype, lambda: self.read(dataset))
+
+    def read(self, name: str) -> Array:
+        import numpy as np
+
+        shape, dtype, size, offset = self.datasets[name]
+        if dtype == "opaque":
+            raise Damage("corrupt", self.shown, f"{name} holds neither numbers nor text", [name])
+        if offset is not None:
+            data = np.fromfile(self.path, np.uint8, size, offset=self.start + offset)
+        else:
+            reply, raw = self.ask(dataset=name)
+            if dtype == "string":
+                return np.array(reply["strings"], object).reshape(shape)
+            data = np.frombuffer(raw, np.uint8)
+        if data.size != size:
+            raise Damage("corrupt", self.shown, f"{name} lies outside the file", [name])
+        return data.view(dtype).reshape(shape)
+
+    def ask(self, **request: Any) -> tuple[dict[str, Any], bytes]:
+        place = {"path": os.path.abspath(self.path), "start": self.start, "size": self.size}
+        reply, data = CHILD.ask(place | request)
+        if "past_limit" in reply:
+            raise UsageError(f"{self.shown} has more than the limit of {limits.HDF5_OBJECTS:,} HDF5 objects")
+        if "error" in reply:
+            raise Damage("corrupt", self.shown, reply["error"])
+        return reply, data
+
+
+def open_hdf5(path: Path, start: int = 0, size: int | None = None, shown: Path | None = None) -> Hdf5:
+    file = Hdf5(path, shown or path, start, path.stat().st_size if size is None else size)
+    _check_length(file)
+    reply, _ = file.ask(most_objects=limits.HDF5_OBJECTS)
+    if reply["outside"]:
+        detail = "it refers to data by links, or in other files, which Keras never does and we do not follow"
+        raise Damage("unreadable", file.shown, detail, reply["outside"])
+    file.attributes = reply["attributes"]
+    file.datasets = {name: Dataset(tuple(row[0]), *row[1:]) for name, row in reply["datasets"].items()}
+    stored = file.datasets.items()
+    if outside := [name for name, d in stored if d.offset is not None and d.offset + d.size > file.size]:
+        raise Damage("corrupt", file.shown, "some arrays lie outside the file", outside)
+    if sum(dataset.size for dataset in file.datasets.values()) > limits.most_unpacked(file.size):
+        raise limits.unpacks_too_far(file.shown)
+    return file
+
+
+def _check_length(file: Hdf5) -> None:
+    """The superblock says where the file ends."""
+    with file.path.open("rb") as stream:
+        stream.seek(file.start)
+        head = stream.read(min(96, file.size))
+    if len(head) < 96:
+        raise Damage("truncated", file.shown, "it ends inside its header")
+    if head.startswith((b"\x89HDF\r\r\n", b"\x89HDF\r\n\x1a\r\n", b"\x89HDF\n")):
+        raise Damage("line_ends", file.shown)
+    if not head.startswith(SIGNATURE):
+        raise Damage("corrupt", file.shown, "it does not begin as HDF5 does")
+    version = head[8]
+    width, addresses = (head[13], 24 + 4 * version) if version < 2 else (head[9], 12)
+    end = int.from_bytes(head[addresses + 2 * width : addresses + 3 * width], "little")
+    if width in (4, 8) and file.size < end < 2**48:
+        detail = f"it has {file.size:,} of {end:,} bytes"
+        raise Damage("truncated", file.shown, detail, missing_bytes=end - file.size)

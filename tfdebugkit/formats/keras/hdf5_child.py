@@ -1,0 +1,115 @@
+"""The only code that hands a user's file to libhdf5. It runs as a script, in a process of its own.
+
+Each line of input is a request. Each answer is a line of JSON, and then the bytes that it announces.
+"""
+
+import io
+import json
+import math
+import signal
+import sys
+from typing import IO, Any
+
+import h5py
+import numpy as np
+
+# The attributes that Keras writes. Long lists are split into layer_names0, layer_names1 and so on.
+ATTRIBUTES = ("keras_version", "backend", "model_config", "training_config", "layer_names", "weight_names")
+
+
+class PastLimit(Exception):
+    pass
+
+
+class Window(io.RawIOBase):
+    """A part of a file, such as a zip's member."""
+
+    def __init__(self, file: IO[bytes], start: int, size: int):
+        self.file, self.start, self.size, self.position = file, start, size, 0
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self.position = offset + (0, self.position, self.size)[whence]
+        return self.position
+
+    def readinto(self, buffer: Any) -> int:
+        self.file.seek(self.start + self.position)
+        data = self.file.read(max(0, min(len(buffer), self.size - self.position)))
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+
+def text(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return [text(item) for item in value.reshape(-1)]
+    if isinstance(value, str):
+        value = value.encode("utf-8", "surrogateescape")
+    return value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+
+
+def index(file: h5py.File, most_objects: int) -> dict[str, Any]:
+    found: dict[str, Any] = {"attributes": {}, "datasets": {}, "outside": []}
+    groups, seen, objects = [("", file["/"])], {file["/"].id}, 0
+    while groups:
+        path, group = groups.pop()
+        wanted = [key for key in group.attrs if isinstance(key, str) and key.startswith(ATTRIBUTES)]
+        if wanted:
+            found["attributes"][path] = {key: text(group.attrs[key]) for key in wanted}
+        for name in group.id:
+            objects += 1
+            child_path = f"{path}/{text(name)}" if path else text(name)
+            if objects > most_objects or len(child_path) > 10_000:
+                raise PastLimit
+            if group.id.links.get_info(name).type != h5py.h5l.TYPE_HARD:
+                found["outside"].append(child_path)
+                continue
+            child = h5py.h5o.open(group.id, name)
+            if isinstance(child, h5py.h5g.GroupID) and child not in seen:
+                seen.add(child)
+                groups.append((child_path, h5py.Group(child)))
+            elif isinstance(child, h5py.h5d.DatasetID):
+                plan = child.get_create_plist()
+                if plan.get_external_count() or plan.get_layout() == h5py.h5d.VIRTUAL:
+                    found["outside"].append(child_path)
+                else:
+                    found["datasets"][child_path] = describe(child)
+    return found
+
+
+def describe(dataset: h5py.h5d.DatasetID) -> list[Any]:
+    dtype, shape = dataset.dtype, dataset.shape or ()
+    is_number = dtype.kind in "fiubc"
+    is_whole = is_number and dataset.get_storage_size() == math.prod(shape) * dtype.itemsize
+    name = dtype.name if is_number else "string" if dtype.kind in "OS" else "opaque"
+    offset = dataset.get_offset() if is_whole and dtype.isnative else None
+    return [shape, name, math.prod(shape) * dtype.itemsize, offset]
+
+
+def answer(request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    with open(request["path"], "rb") as raw:
+        with h5py.File(Window(raw, request["start"], request["size"]), "r") as file:
+            if "dataset" not in request:
+                return index(file, request["most_objects"]), b""
+            value = np.asarray(file[request["dataset"]][()])
+    if value.dtype.kind in "OS":
+        return {"strings": text(value)}, b""
+    return {}, value.astype(value.dtype.newbyteorder("=")).tobytes()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for line in sys.stdin.buffer:
+        data = b""
+        try:
+            reply, data = answer(json.loads(line))
+        except PastLimit:
+            reply = {"past_limit": True}
+        except Exception as error:  # h5py maps libhdf5's errors to many types.
+            reply = {"error": str(error)}
+        sys.stdout.buffer.write(json.dumps({**reply, "bytes": len(data)}).encode() + b"\n")
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""The weights that each built-in layer has, in Keras's order, with the shapes that its config calls for."""
+
+from typing import Any, NamedTuple
+
+from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer
+from tfdebugkit.formats.keras.shapes import BAD_CONFIG, channels_last, per_axis, rank_of
+from tfdebugkit.report import Shape
+
+GATES = {"SimpleRNN": 1, "GRU": 3, "LSTM": 4}
+# How many weights these have depends on more than this module knows.
+UNCOUNTED = frozenset(
+    "Discretization GroupedQueryAttention IntegerLookup Pipeline ReversibleEmbedding STFTSpectrogram "
+    "StringLookup TernaryDense TextVectorization CategoryEncoding".split()
+)
+
+
+class Slot(NamedTuple):
+    role: str
+    shape: Shape = None
+    trainable: bool = True
+
+
+def slots(layer: Layer, given: Shape = None) -> list[Slot] | None:
+    """The layer's own, for an input of the shape `given`. None if they are not known."""
+    config = layer.config
+    if layer.is_operation or layer.network:
+        return []
+    is_modified = config.get("lora_rank") or config.get("use_gate") or isinstance(config.get("dtype"), dict)
+    if layer.module == CUSTOM or layer.kind in UNCOUNTED or is_modified or config.get("renorm"):
+        return None
+    try:
+        return _slots(layer.kind, config, given)
+    except BAD_CONFIG:
+        return None if given is None else slots(layer)
+
+
+def _slots(kind: str, config: Config, given: Shape) -> list[Slot]:
+    width = given[-1] if given else None
+
+    def bias(*shape: Any) -> list[Slot]:
+        return [Slot("bias", shape or None)] if config.get("use_bias", True) else []
+
+    def scale_and_center(shape: Shape) -> list[Slot]:
+        wanted = (("gamma", "scale"), ("beta", "center"))
+        return [Slot(role, shape) for role, switch in wanted if config.get(switch, True)]
+
+    if gates := GATES.get(kind.removesuffix("Cell")):
+        units = config["units"]
+        kernels = [Slot("kernel", (width, gates * units)), Slot("recurrent_kernel", (units, gates * units))]
+        return kernels + (
+            bias(2, 3 * units) if gates == 3 and config.get("reset_after", True) else bias(gates * units)
+        )
+    if "Conv" in kind:
+        kernels, outputs = _convolution(kind, config, given)
+        return kernels + bias(outputs)
+    match kind:
+        case "Dense":
+            return [Slot("kernel", (width, config["units"])), *bias(config["units"])]
+        case "Embedding":
+            return [Slot("embeddings", (config["input_dim"], config["output_dim"]))]
+        case "BatchNormalization":
+            axis = config.get("axis", -1)
+            shape = (given[axis] if given else None,) if isinstance(axis, int) else None
+            return scale_and_center(shape) + [Slot(f"moving_{x}", shape, False) for x in ("mean", "variance")]
+        case "LayerNormalization" if config.get("rms_scaling"):
+            return [Slot("gamma")]
+        case "LayerNormalization" | "GroupNormalization":
+            return scale_and_center(None)
+        case "Normalization" if config.get("mean") is None:
+            return [Slot(role, None, False) for role in ("mean", "variance", "count")]
+        case "MultiHeadAttention":
+            return [Slot("kernel"), *bias()] * 4
+        case "Attention":
+            scale = [Slot("scale", ())] if config.get("use_scale") else []
+            return scale + [Slot("concat_score_weight", ())] * (config.get("score_mode") == "concat")
+        case "AdditiveAttention":
+            return [Slot("scale")] if config.get("use_scale", True) else []
+        case "EinsumDense":
+            return [Slot("kernel")] + [Slot("bias")] * (config.get("bias_axes") is not None)
+        case "LocallyConnected1D" | "LocallyConnected2D" | "MaxoutDense":
+            return [Slot("kernel"), *bias()]
+        case "Highway":
+            return [Slot("kernel", (width, width))] * 2 + bias(width) * 2
+        case "SpectralNormalization":
+            return [Slot("vector_u", None, False)]
+    plain = {"PReLU": 1, "LayerScale": 1, "RMSNormalization": 1, "ParametricSoftplus": 2, "SReLU": 4}
+    return [Slot("parameter")] * plain.get(kind, 0)
+
+
+def _convolution(kind: str, config: Config, given: Shape) -> tuple[list[Slot], int | None]:
+    size, filters = per_axis(config["kernel_size"], rank_of(kind)), config.get("filters")
+    channels = given[-1 if channels_last(config) else 1 + kind.startswith("ConvLSTM")] if given else None
+    if kind.startswith("ConvLSTM"):
+        gates = 4 * config["filters"]
+        return [
+            Slot("kernel", (*size, channels, gates)),
+            Slot("recurrent_kernel", (*size, filters, gates)),
+        ], gates
+    if kind.endswith("Transpose"):
+        return [Slot("kernel", (*size, filters, channels))], filters
+    if kind.startswith("Conv"):
+        return [Slot("kernel", (*size, channels and channels // config.get("groups", 1), filters))], filters
+    multiplier = config.get("depth_multiplier", 1)
+    depthwise, spread = Slot("kernel", (*size, channels, multiplier)), channels and channels * multiplier
+    if kind.startswith("Depthwise"):
+        return [depthwise], spread
+    return [depthwise, Slot("pointwise_kernel", (*[1] * len(size), spread, filters))], filters

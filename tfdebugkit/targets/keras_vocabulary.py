@@ -1,0 +1,30 @@
+"""What one Keras accepts in a config."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+REQUIRED = "<required>"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    version: str
+    # By group ("layers", "initializers", "optimizers"...), then class, then argument: its default.
+    classes: dict[str, dict[str, dict[str, Any]]]
+    # By group ("activations", "losses", "metrics"): the names that stand for a function.
+    functions: dict[str, list[str]]
+    # By module of keras.src.ops: its classes.
+    operations: dict[str, list[str]]
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        return tuple(int(number) for number in re.findall(r"\d+", self.version)[:3])
+
+    @property
+    def is_keras_3(self) -> bool:
+        return self.release >= (3,)
+
+    @property
+    def layers(self) -> dict[str, dict[str, Any]]:
+        return self.classes["layers"]
