@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from tests.support import FIXTURES
+from tfdebugkit.engine import diagnosis
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -35,3 +36,14 @@ def tf1_python():
     return os.environ.get("TFDEBUGKIT_TF1_PYTHON") or pytest.skip(
         "TFDEBUGKIT_TF1_PYTHON names no TensorFlow 1.15"
     )
+
+
+@pytest.fixture(autouse=True)
+def crashed_checks(monkeypatch):
+    """A rule that crashes fails the test, whatever it asserts. A test of that empties the list."""
+    crashes, report = [], diagnosis.could_not_judge
+    monkeypatch.setattr(
+        diagnosis, "could_not_judge", lambda model, found: crashes.append(found) or report(model, found)
+    )
+    yield crashes
+    assert not crashes

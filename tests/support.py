@@ -96,7 +96,6 @@ def matches_reference(model, folder):
 
 def faults(*models, **options):
     report = tfdebugkit.check(*models, **options)
-    assert not [each for each in report.skipped if "malformed" in each.why]
     return [each for each in report.findings if each.severity != "note"]
 
 

@@ -1,17 +1,21 @@
 """The public functions. Each has the options of the command of its name."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tfdebugkit.engine.options import AnyPath, Inputs, existing_file, interpreter, listed, make_options
 from tfdebugkit.files.paths import local
+from tfdebugkit.options import (
+    AnyPath,
+    Inputs,
+    Options,
+    Request,
+    from_keywords,
+)
 from tfdebugkit.render.displayed import displayed
 from tfdebugkit.report import Diff, Explanation, FixReport, Inspection, Report, UsageError
-
-# The command line sets this. A user's script may have no `__main__` guard, which more processes would need.
-processes = 1
 
 
 class CheckpointError(FileNotFoundError):
@@ -30,6 +34,7 @@ def check(
     written_by: str | None = None,
     python: AnyPath | None = None,
     op_library: AnyPath | Iterable[AnyPath] = (),
+    custom_objects: AnyPath | None = None,
     html: AnyPath | None = None,
 ) -> Report:
     """Every reason why these models will not load, run or train. Nothing of them is run.
@@ -37,14 +42,17 @@ def check(
     A model is a path, a tf.Graph, a GraphDef or a concrete function; with `checkpoint`, also a tf.Module,
     a tf.train.Checkpoint or a Keras model. `inputs` maps names to shapes: {"pixels": (6, 256)}.
     """
+    return check_models(models, from_keywords(Options, locals()), html)
+
+
+def check_models(models: Sequence[Any], options: Options, html: AnyPath | None, processes: int = 1) -> Report:
+    """Only the command line asks for more processes: they need a `__main__` guard in the program."""
     from tfdebugkit.engine import check as engine
 
     if not models:
         raise UsageError("check needs a path or a model")
     page = None if html is None else _page_path(html)
-    report = engine.check(
-        models, make_options(checkpoint, inputs, quick, written_by, python, op_library), processes
-    )
+    report = engine.check(models, options, processes)
     if page:
         from tfdebugkit.render.html import to_page
 
@@ -59,6 +67,7 @@ def fix(
     path: AnyPath,
     out: AnyPath,
     *,
+    to: str | None = None,
     unsafe: bool = False,
     dry_run: bool = False,
     rename: Mapping[str, str] | None = None,
@@ -74,6 +83,8 @@ def fix(
     written_by: str | None = None,
     python: AnyPath | None = None,
     op_library: AnyPath | Iterable[AnyPath] = (),
+    custom_objects: AnyPath | None = None,
+    follow_links: bool = False,
     on_step: Callable[[str], object] | None = None,
 ) -> FixReport:
     """Write a repaired copy into the new folder `out`, and verify it. The input is never changed.
@@ -82,26 +93,10 @@ def fix(
     `on_step` is told each stage as it begins.
     """
     from tfdebugkit.engine.fix import run as engine
-    from tfdebugkit.engine.fix.request import Request
 
-    if reference is not None and reference_python is not None:
-        raise UsageError("give a reference file or a reference interpreter, not both")
-    if not isinstance(rename or {}, Mapping):
-        raise UsageError('rename maps patterns to replacements, as in {"^tower_0/": ""}')
-    if quick and (reference is not None or reference_python is not None):
-        raise UsageError("a quick fix runs nothing, so it cannot compare with a reference")
-    options = make_options(checkpoint, inputs, quick, written_by, python, op_library, outputs)
-    request = Request(
-        unsafe=unsafe,
-        dry_run=dry_run,
-        rename=dict(rename or {}),
-        drop=listed(drop),
-        saved_model=saved_model,
-        reference=None if reference is None else existing_file(reference, "reference"),
-        reference_python=None if reference_python is None else interpreter(reference_python),
-        trust=trust,
-        on_step=on_step or Request.on_step,
-    )
+    options, request = from_keywords(Options, locals()), from_keywords(Request, locals())
+    if on_step:
+        request = replace(request, on_step=on_step)
     return displayed(engine.fix(local(path), local(out, "destination"), options, request))
 
 
@@ -115,11 +110,14 @@ def explain(error: str | BaseException | os.PathLike[str]) -> Explanation:
     return displayed(engine.explain(read_log(Path(error)) if isinstance(error, os.PathLike) else error))
 
 
-def inspect(model: Any) -> Inspection:
-    """Variables, inputs, outputs, signatures, ops and writer version, of a path or a live graph."""
-    from tfdebugkit.engine import inspect as engine
+def inspect(model: Any, find: str | None = None) -> Inspection:
+    """Variables, inputs, outputs, signatures, ops and writer version, of a path or a live graph.
 
-    return displayed(engine.inspect(model))
+    `find` is a regular expression: the nodes whose name or op it matches are listed.
+    """
+    from tfdebugkit.engine.inspect import run as engine
+
+    return displayed(engine.inspect(model, find))
 
 
 def diff(a: Any, b: Any) -> Diff:
@@ -145,7 +143,7 @@ def resolve_checkpoint(path: AnyPath) -> str:
 def _page_path(html: AnyPath) -> Path:
     page = Path(local(html, "page"))
     if page.exists() and page.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{page} exists and is no .html file, so it is not written over")
+        raise UsageError(f"{page} exists and is not an .html file, so it is not written over")
     if not page.parent.is_dir():
         raise UsageError(f"there is no folder {page.parent} to write {page.name} in")
     return page

@@ -12,9 +12,9 @@ from typing import Any
 import click
 
 from tfdebugkit import api
-from tfdebugkit.engine.options import parse_input
 from tfdebugkit.files.paths import local
 from tfdebugkit.formatting import aligned
+from tfdebugkit.options import Option, Options, Request, declared, from_keywords
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.render.text import to_text
 from tfdebugkit.report import Result, UsageError
@@ -22,32 +22,37 @@ from tfdebugkit.rules import all_rules
 
 WRONG_CALL, INTERRUPTED = 2, 130
 MOST_PROCESSES = 8
+Command = Callable[..., Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else.")
 
 
-def judging_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = [
-        click.option("--checkpoint", metavar="PATH", help="Hold the graph against these weights."),
-        click.option(
-            "--input",
-            "inputs",
-            metavar="NAME=6,256",
-            multiple=True,
-            callback=lambda context, option, texts: dict(map(parse_input, texts)),
-            help="An input and its shape, to follow through the graph. Repeatable.",
-        ),
-        click.option("--quick", is_flag=True, help="Skip the data's checksums; fix also skips TensorFlow."),
-        click.option("--written-by", metavar="VERSION", help="The TensorFlow that wrote a frozen graph."),
-        click.option("--python", metavar="PATH", help="Judge for the TensorFlow of this interpreter."),
-        click.option(
-            "--op-library", metavar="FILE", multiple=True, help="Load your own compiled ops. Repeatable."
-        ),
-        json_option,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def with_options(*groups: type, for_fix: bool) -> Callable[[Command], Command]:
+    """Gives a command the options that these groups declare."""
+
+    def decorate(command: Command) -> Command:
+        options = {name: option for group in groups for name, option in declared(group).items()}
+        for name, option in reversed(options.items()):
+            if for_fix or not option.only_for_fix:
+                command = _click_option(name, option)(command)
+        return command
+
+    return decorate
+
+
+def _click_option(name: str, option: Option) -> Callable[[Command], Command]:
+    def collect(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
+        return dict(map(option.parse_pair, value)) if option.parse_pair else value
+
+    return click.option(
+        option.flag,
+        name,
+        metavar=option.metavar,
+        is_flag=option.metavar is None,
+        multiple=option.repeatable,
+        callback=collect,
+        help=option.help + " Repeatable." * option.repeatable,
+    )
 
 
 def show(result: Result, as_json: bool) -> int:
@@ -69,47 +74,23 @@ def commands() -> None:
 
 @commands.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@judging_options
+@with_options(Options, for_fix=False)
 @click.option("--html", metavar="FILE", help="Also write the report as one self-contained page.")
-def check(paths: tuple[str, ...], as_json: bool, **options: Any) -> int:
+@json_option
+def check(paths: tuple[str, ...], html: str | None, as_json: bool, **options: Any) -> int:
     """Every reason why these will not load, run or train.
 
-    PATH is a folder, a checkpoint's prefix, a graph, or any one file of a model.
+    PATH is a folder, a checkpoint's prefix, a graph, a Keras file, or any one file of a model.
     """
-    api.processes = min(os.cpu_count() or 1, MOST_PROCESSES)
-    return show(api.check(*paths, **options), as_json)
-
-
-def parse_rename(text: str) -> tuple[str, str]:
-    pattern, equals, replacement = text.rpartition("=")
-    if not equals or not pattern:
-        raise UsageError(f"--rename takes PATTERN=REPLACEMENT, such as ^tower_0/=, not {text!r}")
-    return pattern, replacement
+    processes = min(os.cpu_count() or 1, MOST_PROCESSES)
+    return show(api.check_models(paths, from_keywords(Options, options), html, processes), as_json)
 
 
 @commands.command()
 @click.argument("path")
 @click.option("-o", "--out", metavar="OUT", required=True, help="A new folder for the copy.")
-@click.option("--unsafe", is_flag=True, help="Also make repairs that rest on a guess or change a type.")
-@click.option("--dry-run", is_flag=True, help="Show the plan, and write nothing.")
-@click.option(
-    "--rename",
-    metavar="PATTERN=NEW",
-    multiple=True,
-    callback=lambda context, option, texts: dict(map(parse_rename, texts)),
-    help="Rename variables by regular expression. Repeatable.",
-)
-@click.option("--drop", metavar="PATTERN", multiple=True, help="Leave matching variables out. Repeatable.")
-@click.option("--saved-model", is_flag=True, help="Write a SavedModel that TensorFlow 2 can call.")
-@click.option(
-    "--output", "outputs", metavar="NAME", multiple=True, help="An output of inference. Repeatable."
-)
-@click.option("--reference", metavar="FILE.npz", help="Inputs and expected outputs, by tensor name.")
-@click.option(
-    "--reference-python", metavar="PATH", help="Compare with the original, run by this interpreter."
-)
-@click.option("--trust", is_flag=True, help="Run the model even if it may touch files or the network.")
-@judging_options
+@with_options(Request, Options, for_fix=True)
+@json_option
 def fix(path: str, out: str, as_json: bool, **options: Any) -> int:
     """Write a repaired copy into the new folder OUT, and verify it."""
     watched = sys.stderr.isatty() and not as_json
@@ -136,10 +117,11 @@ def explain(file: str, as_json: bool) -> int:
 
 @commands.command()
 @click.argument("path")
+@click.option("--find", metavar="PATTERN", help="List the nodes whose name or op matches.")
 @json_option
-def inspect(path: str, as_json: bool) -> int:
+def inspect(path: str, find: str | None, as_json: bool) -> int:
     """Variables, inputs, outputs, signatures, ops and writer version."""
-    return show(api.inspect(path), as_json)
+    return show(api.inspect(path, find), as_json)
 
 
 @commands.command()
@@ -215,7 +197,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Being told to stop cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     # A large graph is many small objects, and none of them garbage.
     gc.set_threshold(200_000)
     sys.exit(run())

@@ -1,4 +1,4 @@
-"""Counts, lists, shapes, commands and code as the rules spell them."""
+"""Counts, lists, shapes, commands and code as messages spell them."""
 
 import json
 import os
@@ -26,8 +26,20 @@ def shape_text(shape: Shape) -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Rows of evidence with their columns lined up."""
-    widths = [max(len(row[i]) for row in rows) for i in range(len(rows[0]))] if rows else []
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    padded = (
+        [cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows
+    )
+    return ["  ".join(cells).rstrip() for cells in padded]
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells, of which a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def literal(value: object) -> str:
@@ -43,6 +55,12 @@ def shell_word(word: object, windows: bool = os.name == "nt") -> str:
         return text
     # Double quotes suit cmd and PowerShell alike, until PowerShell finds something to expand.
     return "'" + text.replace("'", "''") + "'" if re.search(r'[$`"%]', text) else f'"{text}"'
+
+
+def path_argument(path: object) -> str:
+    """A path that no command takes for an option."""
+    text = str(path)
+    return os.path.join(os.curdir, text) if text.startswith("-") else text
 
 
 def command(*words: object) -> str:

@@ -120,6 +120,35 @@ class SignatureRow:
     outputs: dict[str, TensorRow]
 
 
+@dataclass(frozen=True)
+class LayerRow:
+    name: str  # a nested layer has its model's name and a slash before its own
+    layer: str  # its class
+    output_shapes: list[Shape]
+    parameters: int
+    trainable: bool
+    inputs: list[str]  # the layers that feed it
+
+
+@dataclass(frozen=True)
+class PredictionRow(TensorRow):
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class SwitchRow:
+    name: str
+    value: bool | int | float  # at inference
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class NodeRow:
+    name: str
+    op: str
+    inputs: list[str]
+
+
 @dataclass(repr=False)
 class Inspection(Result):
     path: str = ""
@@ -131,6 +160,12 @@ class Inspection(Result):
     outputs: list[TensorRow] = field(default_factory=list)
     signatures: list[SignatureRow] = field(default_factory=list)
     ops: dict[str, int] = field(default_factory=dict)
+    keras: str | None = None  # the Keras that wrote it, such as "Keras 2.1.6 on Theano"
+    layers: list[LayerRow] = field(default_factory=list)
+    predictions: list[PredictionRow] = field(default_factory=list)
+    data_inputs: list[TensorRow] = field(default_factory=list)
+    switches: list[SwitchRow] = field(default_factory=list)
+    found: list[NodeRow] | None = None  # None unless a pattern was given
 
 
 @dataclass(frozen=True)
@@ -149,6 +184,7 @@ class Diff(Result):
     b: str = ""
     variables: list[DiffRow] = field(default_factory=list)
     nodes: list[DiffRow] = field(default_factory=list)
+    layers: list[DiffRow] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -161,3 +197,4 @@ class FlowStep:
     input_shapes: list[Shape]
     sources: list[str]  # the earlier steps that feed it
     error: str | None = None
+    changes_batch: bool = False

@@ -10,7 +10,7 @@ import pytest
 
 import tfdebugkit
 from tests.support import FIXTURES, command, save_variables, some_weights, v1
-from tfdebugkit.engine.options import parse_input
+from tfdebugkit.options import parse_input
 from tfdebugkit.rules import all_rules
 
 BROKEN, HEALTHY = FIXTURES / "gather_tree_12" / "frozen.pb", FIXTURES / "lstm_10" / "model.ckpt"

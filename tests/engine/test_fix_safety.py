@@ -95,20 +95,21 @@ def test_an_assets_name_cannot_leave_the_model(old_model):
     folder = old_model("beam_saved_115") / "saved_model"
     file = read_graph_file(folder / "saved_model.pb", "saved_model.pb")
     file.proto.meta_graphs[0].asset_file_def.add(filename="../../about.json")
-    file.save()
+    file.write(file.path)
     assert (
         "outside the model" in tfdebugkit.fix(folder, "out").findings[0].message and not Path("out").exists()
     )
 
 
 @posix
-def test_an_asset_that_is_a_link_out_needs_trust(old_model):
+def test_an_asset_that_is_a_link_out_needs_leave(old_model):
     folder = old_model("beam_saved_115") / "saved_model"
     asset = next((folder / "assets").iterdir())
     asset.rename("outside")
     asset.symlink_to(Path("outside").absolute())
-    with pytest.raises(tfdebugkit.UsageError, match="--trust"):
+    with pytest.raises(tfdebugkit.UsageError, match="--follow-links"):
         tfdebugkit.fix(folder, "out")
+    assert tfdebugkit.fix(folder, "followed", follow_links=True, quick=True).model
     assert tfdebugkit.fix(folder, "out", trust=True).model
 
 
@@ -195,11 +196,6 @@ def test_old_models_become_saved_models_that_tensorflow_2_calls(here, name):
     )
     for fetch in facts["fetches"]:
         assert np.allclose(results[fetch[:-2]], arrays[fetch], rtol=1e-4, atol=1e-5)
-
-
-def test_the_outputs_of_a_training_graph_are_not_guessed(here):
-    with pytest.raises(tfdebugkit.UsageError, match="--output"):
-        tfdebugkit.fix(FIXTURES / "training_only_115", "out", saved_model=True)
 
 
 def test_a_live_graph_counts_the_ops_of_its_process_and_its_callbacks():

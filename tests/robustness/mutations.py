@@ -55,6 +55,8 @@ def try_case(seed, scratch):
     try:
         report = tfdebugkit.check(folder if seed % 2 else model)
         assert json.dumps(report.to_dict()) and str(report)
+        crashed = [each.message for each in report.findings if each.rule == "failed-check"]
+        assert not crashed, crashed
         if is_covered(file, before, after):
             assert any(each.family == "file" and each.severity == "error" for each in report.findings), file
         if seed % 3 == 0:

@@ -11,7 +11,7 @@ import pytest
 
 import tfdebugkit
 from tests.support import FIXTURES, command, only_fault, v1
-from tfdebugkit.formats import locate
+from tfdebugkit.formats import listing
 from tfdebugkit.targets import cache
 from tfdebugkit.targets.interpreter import OWN, Interpreter
 
@@ -60,7 +60,7 @@ def test_the_limits_of_a_walk(here, monkeypatch):
     Path("deep", *"a" * 70).mkdir(parents=True)
     with pytest.raises(tfdebugkit.UsageError, match="64 nested folders"):
         tfdebugkit.check("deep")
-    monkeypatch.setattr(locate, "MOST_ENTRIES", 20)
+    monkeypatch.setattr(listing, "MOST_ENTRIES", 20)
     with pytest.raises(tfdebugkit.UsageError, match="limit of 20 files"):
         tfdebugkit.check(FIXTURES)
 

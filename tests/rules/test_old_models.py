@@ -136,10 +136,10 @@ def test_a_writer_version_that_does_not_parse(old_model):
     folder = old_model("lstm_10")
     file = read_graph_file(folder / "model.ckpt.meta", "model.ckpt.meta")
     file.proto.meta_info_def.tensorflow_version = "1.0.0-rc2"
-    file.save()
+    file.write(file.path)
     assert not faults(folder)
     file.proto.meta_info_def.tensorflow_version = "0.12.head"
-    file.save()
+    file.write(file.path)
     with pytest.raises(Exception, match="Invalid version"):
         stock_run(folder / "model.ckpt")
     only_fault("writer-version", folder)

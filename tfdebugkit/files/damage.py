@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal[
+DamageKind = Literal[
     "missing",
     "unreadable",
     "empty",
@@ -22,10 +22,11 @@ Kind = Literal[
 
 @dataclass
 class Damage(Exception):
-    kind: Kind
+    kind: DamageKind
     file: Path
     detail: str = ""
     variables: Sequence[str] = ()
     missing_bytes: int | None = None
+    size: int | None = None  # of a file that is cut short
     # For converted line ends: whether undoing them gives a file that "checks" out, or only "parses".
     undone: Literal["checks", "parses"] | None = None

@@ -44,8 +44,6 @@ def open_undone(path: Path) -> io.BufferedReader:
     return io.BufferedReader(_Undone(path), CHUNK_SIZE)
 
 
-def undo(path: Path) -> None:
-    draft = path.with_name(path.name + ".undone")
-    with open_undone(path) as source, draft.open("wb") as target:
-        shutil.copyfileobj(source, target, CHUNK_SIZE)
-    draft.replace(path)
+def undo(source: Path, target: Path) -> None:
+    with open_undone(source) as undone, target.open("wb") as file:
+        shutil.copyfileobj(undone, file, CHUNK_SIZE)

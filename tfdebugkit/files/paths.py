@@ -32,7 +32,7 @@ def local(path: str | os.PathLike[str], role: str = "path") -> str:
     if is_remote(text):
         raise UsageError(f"{text} is remote. Copy it to this machine first: tfdebugkit opens no connection.")
     if not text or "\0" in text:
-        raise UsageError(f"the {role} {text!r} is no file name")
+        raise UsageError(f"the {role} {text!r} is not a file name")
     return os.path.expanduser(text) if text.startswith("~") else text
 
 

@@ -4,14 +4,24 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 PATIENCE_SECONDS = 1.0
-enabled = True
+_silent = ContextVar("silent", default=False)
 
 
 def _watched() -> bool:
-    return enabled and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
+    return not _silent.get() and ("ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty()))
+
+
+@contextmanager
+def no_progress_bars() -> Iterator[None]:
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from enum import Enum
 from pathlib import Path
 
 from tfdebugkit.files.damage import Damage
@@ -10,27 +11,106 @@ from tfdebugkit.files.wire import Malformed, read_varint
 
 HEAD_SIZE = 4096
 TABLE_MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
-GRAPH_FORMS = ("GraphDef", "MetaGraphDef", "SavedModel")
+
+
+class GraphForm(Enum):
+    """By the name of the message in the file."""
+
+    GRAPH = "GraphDef"
+    META_GRAPH = "MetaGraphDef"
+    SAVED_MODEL = "SavedModel"
+
+
+class Content(str, Enum):
+    """A value is its name in reports."""
+
+    UNKNOWN = "unknown"
+    EMPTY = "empty"
+    LFS = "lfs"
+    WEB_PAGE = "web_page"
+    STATE = "state"
+    INDEX = "index"
+    V1 = "V1"
+    TABLE = "table"
+    GRAPH = "GraphDef"
+    META_GRAPH = "MetaGraphDef"
+    SAVED_MODEL = "SavedModel"
+    TEXT_GRAPH = "text GraphDef"
+    TEXT_META_GRAPH = "text MetaGraphDef"
+    TEXT_SAVED_MODEL = "text SavedModel"
+    CHUNKED = "chunked SavedModel"
+    HDF5 = "Keras HDF5"
+    KERAS = "Keras"
+    TFLITE = "TFLite"
+    ONNX = "ONNX"
+    PYTORCH = "PyTorch"
+    PICKLE = "pickle"
+    NUMPY = "NumPy"
+    SAFETENSORS = "safetensors"
+    ZIP = "zip"
+    GZIP = "gzip"
+    XZ = "xz"
+    BZIP2 = "bzip2"
+    SEVEN_ZIP = "7z"
+    RAR = "rar"
+    ZSTD = "zstd"
+    TAR = "tar"
+
+    @property
+    def graph_form(self) -> GraphForm | None:
+        return BINARY_GRAPHS.get(self) or TEXT_GRAPHS.get(self)
+
+    @property
+    def is_text_graph(self) -> bool:
+        return self in TEXT_GRAPHS
+
+    @property
+    def is_archive(self) -> bool:
+        return self is Content.TAR or self in ARCHIVES.values()
+
+    @property
+    def is_other_format(self) -> bool:
+        """A model or array that is neither a graph nor a checkpoint."""
+        return self in OTHER_FORMATS
+
+    @property
+    def is_stand_in(self) -> bool:
+        """What a failed download or clone leaves under a model's name."""
+        return self in (Content.LFS, Content.WEB_PAGE, Content.EMPTY) or self.is_archive
+
+
+BINARY_GRAPHS = {Content(form.value): form for form in GraphForm}
+TEXT_GRAPHS = {Content(f"text {form.value}"): form for form in GraphForm}
 ARCHIVES = {
-    b"PK\x03\x04": "zip",
-    b"\x1f\x8b\x08": "gzip",
-    b"\xfd7zXZ\x00": "xz",
-    b"BZh91AY": "bzip2",
-    b"7z\xbc\xaf\x27\x1c": "7z",
-    b"Rar!\x1a\x07": "rar",
-    b"\x28\xb5\x2f\xfd": "zstd",
+    b"PK\x03\x04": Content.ZIP,
+    b"\x1f\x8b\x08": Content.GZIP,
+    b"\xfd7zXZ\x00": Content.XZ,
+    b"BZh91AY": Content.BZIP2,
+    b"7z\xbc\xaf\x27\x1c": Content.SEVEN_ZIP,
+    b"Rar!\x1a\x07": Content.RAR,
+    b"\x28\xb5\x2f\xfd": Content.ZSTD,
 }
-OTHER_FORMATS = ("Keras HDF5", "Keras", "TFLite", "ONNX", "PyTorch", "pickle", "NumPy", "safetensors")
+OTHER_FORMATS = (
+    Content.HDF5,
+    Content.KERAS,
+    Content.TFLITE,
+    Content.ONNX,
+    Content.PYTORCH,
+    Content.PICKLE,
+    Content.NUMPY,
+    Content.SAFETENSORS,
+)
 FIRST_TEXT_FIELDS = {
-    "GraphDef": ("node", "library", "versions"),
-    "MetaGraphDef": ("meta_info_def", "graph_def"),
-    "SavedModel": ("saved_model_schema_version", "meta_graphs"),
+    **dict.fromkeys(("node", "library", "versions"), Content.TEXT_GRAPH),
+    **dict.fromkeys(("meta_info_def", "graph_def"), Content.TEXT_META_GRAPH),
+    **dict.fromkeys(("saved_model_schema_version", "meta_graphs"), Content.TEXT_SAVED_MODEL),
+    **dict.fromkeys(("model_checkpoint_path", "all_model_checkpoint_paths"), Content.STATE),
 }
 LENGTH_1, LENGTH_2, VARINT_1 = b"\x0a", b"\x12", b"\x08"
 
 
-def sniff(path: Path) -> str:
-    """A graph form, "text " and a graph form, "index", "V1", a format that is not ours, or "unknown"."""
+def sniff(path: Path) -> Content:
+    """Raises Damage if it cannot be opened."""
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode):  # Opening a named pipe would wait for ever.
@@ -38,82 +118,89 @@ def sniff(path: Path) -> str:
         with path.open("rb") as file:
             head = file.read(HEAD_SIZE)
             file.seek(max(0, file.seek(0, os.SEEK_END) - HEAD_SIZE))
-            return kind_of(head, file.read())
+            return _identify(head, file.read())
     except FileNotFoundError:
         raise Damage("missing", path, "it is a link to nothing" if path.is_symlink() else "") from None
     except OSError as error:
         raise Damage("unreadable", path, error.strerror or str(error)) from None
 
 
-def impostor(path: Path, kind: str) -> Damage | None:
+def content_of(path: Path) -> Content:
+    try:
+        return sniff(path)
+    except Damage:
+        return Content.UNKNOWN
+
+
+def impostor(path: Path, content: Content) -> Damage | None:
     """The damage, where something else stands in the place of a model's file."""
-    if kind == "lfs":
+    if content is Content.LFS:
         size = re.search(rb"size (\d{1,20})", path.read_bytes()[:HEAD_SIZE])
         return Damage("lfs", path, missing_bytes=int(size[1]) if size else None)
-    if kind == "empty":
+    if content is Content.EMPTY:
         return Damage("empty", path)
-    if kind == "web_page":
+    if content is Content.WEB_PAGE:
         return Damage("web_page", path)
-    if kind in (*ARCHIVES.values(), "tar"):
-        return Damage("archive", path, kind)
-    return Damage("other_format", path, kind) if kind in OTHER_FORMATS else None
+    if content.is_archive:
+        return Damage("archive", path, content.value)
+    return Damage("other_format", path, content.value) if content.is_other_format else None
 
 
-def kind_of(head: bytes, tail: bytes) -> str:
+def _identify(head: bytes, tail: bytes) -> Content:
     if not head:
-        return "empty"
+        return Content.EMPTY
     try:
-        return _by_signature(head, tail) or _table(head, tail) or _text(head) or _proto(head) or "unknown"
+        found = _by_signature(head, tail) or _table(head, tail) or _text(head) or _proto(head)
     except Malformed:
-        return "unknown"
+        found = None
+    return found or Content.UNKNOWN
 
 
-def _by_signature(head: bytes, tail: bytes) -> str | None:
+def _by_signature(head: bytes, tail: bytes) -> Content | None:
     if head.startswith(b"\x89HDF\r"):
-        return "Keras HDF5"
+        return Content.HDF5
     if head[4:8] == b"TFL3":
-        return "TFLite"
+        return Content.TFLITE
     if head.startswith(b"PK\x03\x04"):
         if b"data.pkl" in head[:512]:
-            return "PyTorch"
+            return Content.PYTORCH
         if b"keras_version" in head or b"model.weights.h5" in tail and b"config.json" in tail:
-            return "Keras"
+            return Content.KERAS
     if head.startswith(b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46"):
-        return "PyTorch"
+        return Content.PYTORCH
     if re.match(rb"\x80(?:[\x04\x05]\x95|[\x02\x03][c}\](])", head) and tail.endswith(b"."):
-        return "pickle"
+        return Content.PICKLE
     if head.startswith(b"\x93NUMPY"):
-        return "NumPy"
+        return Content.NUMPY
     if head[4:10] == b'\0\0\0\0{"':
-        return "safetensors"
+        return Content.SAFETENSORS
     if head[257:262] == b"ustar":
-        return "tar"
+        return Content.TAR
     return next((name for magic, name in ARCHIVES.items() if head.startswith(magic)), None)
 
 
-def _table(head: bytes, tail: bytes) -> str | None:
+def _table(head: bytes, tail: bytes) -> Content | None:
     if head.startswith(b"\0\0") and len(head) > 3:
         length, position = read_varint(head, 2)
-        if length and (kind := {VARINT_1: "index", LENGTH_1: "V1"}.get(head[position : position + 1])):
+        if length and (
+            kind := {VARINT_1: Content.INDEX, LENGTH_1: Content.V1}.get(head[position : position + 1])
+        ):
             return kind
-    return "table" if tail.endswith(TABLE_MAGIC) else None
+    return Content.TABLE if tail.endswith(TABLE_MAGIC) else None
 
 
-def _text(head: bytes) -> str | None:
+def _text(head: bytes) -> Content | None:
     # Without byte-order marks and NULs, UTF-16 reads as ASCII does.
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if text.startswith(b"version https://git-lfs"):
-        return "lfs"
+        return Content.LFS
     if re.match(rb"(?i)<(!doctype html|html|head|\?xml|!--)", text):
-        return "web_page"
+        return Content.WEB_PAGE
     field = re.match(rb"(?:#[^\n]*\n\s*)*(\w+)\s*[:{<]\s*[\w{\s#]", text)
-    name = field[1].decode() if field else ""
-    if name in ("model_checkpoint_path", "all_model_checkpoint_paths"):
-        return "state"
-    return next((f"text {form}" for form, names in FIRST_TEXT_FIELDS.items() if name in names), None)
+    return FIRST_TEXT_FIELDS.get(field[1].decode()) if field else None
 
 
-def _proto(head: bytes) -> str | None:
+def _proto(head: bytes) -> Content | None:
     """The three forms parse as one another, so they are told apart by what their first fields hold."""
     tag = head[:1]
     if tag not in (VARINT_1, LENGTH_1, LENGTH_2):
@@ -122,14 +209,16 @@ def _proto(head: bytes) -> str | None:
     rest = head[position:]
     if tag == VARINT_1:
         if number == 1 and rest.startswith(LENGTH_2) and _proto(rest[read_varint(rest, 1)[1] :]):
-            return "SavedModel"
-        return "ONNX" if 2 < number < 20 and rest[:1] in (LENGTH_2, b"\x3a") else None
+            return Content.SAVED_MODEL
+        return Content.ONNX if 2 < number < 20 and rest[:1] in (LENGTH_2, b"\x3a") else None
     if tag == LENGTH_1 and _is_node(rest):
-        return "GraphDef"
+        return Content.GRAPH
     if tag == LENGTH_2:
-        return {"GraphDef": "MetaGraphDef", "MetaGraphDef": "SavedModel"}.get(_proto(rest) or "")
+        return {Content.GRAPH: Content.META_GRAPH, Content.META_GRAPH: Content.SAVED_MODEL}.get(
+            _proto(rest) or Content.UNKNOWN
+        )
     has_op_list = rest.startswith(LENGTH_2) and rest[read_varint(rest, 1)[1] :][:1] in (LENGTH_1, b"\x2a")
-    return "MetaGraphDef" if has_op_list or rest[number : number + 1] == LENGTH_2 else None
+    return Content.META_GRAPH if has_op_list or rest[number : number + 1] == LENGTH_2 else None
 
 
 def _is_node(data: bytes) -> bool:

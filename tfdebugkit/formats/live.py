@@ -5,11 +5,16 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from tfdebugkit.files.sniff import GRAPH_FORMS
+from google.protobuf.message import Message
+
+from tfdebugkit.files.sniff import GraphForm
+from tfdebugkit.formats.checkpoint.format import FORMAT as CHECKPOINT
 from tfdebugkit.formats.checkpoint.objects import saved_objects
+from tfdebugkit.formats.checkpoint.storage import files_under_prefix, read_weights_into
+from tfdebugkit.formats.graphdef.format import FORMAT as LONE_GRAPH
 from tfdebugkit.formats.graphdef.graph_file import GraphFile
 from tfdebugkit.formats.location import Location
-from tfdebugkit.formats.model import Model, read_model
+from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.weights import VALUE_SUFFIX, Weights
 from tfdebugkit.graph.expected import ExpectedVariable
 from tfdebugkit.report import UsageError
@@ -19,45 +24,46 @@ from tfdebugkit.targets.schemas import message
 def read_live(thing: Any, checkpoint: Location | None, quick: bool) -> Model:
     label = f"<{type(thing).__name__}>"
     if checkpoint is None:
-        model = Model(Location("graph", Path(), given=label, graph=label))
+        model = Model(Location(LONE_GRAPH, Path(), label, label, files={label: Path(label)}))
     else:
-        files = checkpoint.weight_files
-        model = read_model(
-            Location("checkpoint", checkpoint.folder, label, None, checkpoint.prefix, files), quick
-        )
+        files = files_under_prefix(checkpoint, checkpoint.prefix or "")
+        model = Model(Location(CHECKPOINT, checkpoint.folder, label, None, checkpoint.prefix, files))
+        read_weights_into(model, quick)
     model.is_live = True
     tf = sys.modules.get("tensorflow")
     proto = _as_proto(thing, tf)
     if proto is not None:
-        form = proto.DESCRIPTOR.name
-        model.graph_file = GraphFile(Path(label), form, message(form).FromString(proto.SerializeToString()))
+        form = GraphForm(proto.DESCRIPTOR.name)
+        copy = message(form.value).FromString(proto.SerializeToString())
+        model.graph_file = GraphFile(Path(label), form, copy)
         if registry := sys.modules.get("tensorflow.python.framework.op_def_registry"):
             model.live_ops = frozenset(op for graph in model.graphs for op in graph.ops if registry.get(op))
     elif tf is None or not isinstance(thing, tf.__internal__.tracking.Trackable):
         raise UsageError(
-            f"{label} is no path, tf.Graph, GraphDef, concrete function, tf.Module, Checkpoint or Keras model"
+            f"{label} is not a path, tf.Graph, GraphDef, concrete function, tf.Module, Checkpoint"
+            " or Keras model"
         )
     elif checkpoint is None:
         raise UsageError(
-            f"{label} is no graph. Give its path or a concrete function; check also takes it with"
+            f"{label} is not a graph. Give its path or a concrete function; check also takes it with"
             " checkpoint=..."
         )
     elif model.weights is not None:
-        model.wanted = _wants(thing, model.weights, tf)
-        if not model.wanted:
+        model.expected = _expected_variables(thing, model.weights, tf)
+        if not model.expected:
             raise UsageError(f"{label} has no variables yet. Build it, or call it once, before the check.")
     return model
 
 
 def _as_proto(thing: Any, tf: Any) -> Any:
-    if getattr(getattr(thing, "DESCRIPTOR", None), "name", None) in GRAPH_FORMS:
+    if isinstance(thing, Message) and any(thing.DESCRIPTOR.name == form.value for form in GraphForm):
         return thing
     if tf is not None and isinstance(thing, tf.types.experimental.ConcreteFunction):
         thing = thing.graph
     return thing.as_graph_def() if tf is not None and isinstance(thing, tf.Graph) else None
 
 
-def _wants(root: Any, weights: Weights, tf: Any) -> list[ExpectedVariable]:
+def _expected_variables(root: Any, weights: Weights, tf: Any) -> list[ExpectedVariable]:
     """Walks both object graphs in step, as a restore does: a variable matches if any path to it does."""
     saved = saved_objects(weights)
     own_keys: dict[int, tuple[Any, str]] = {}
@@ -81,14 +87,14 @@ def _wants(root: Any, weights: Weights, tf: Any) -> list[ExpectedVariable]:
             if name != "save_counter":
                 pending.append((child, f"{path}/{escaped}".lstrip("/"), children.get(name)))
 
-    def want(variable: Any, key: str) -> ExpectedVariable:
+    def expected(variable: Any, key: str) -> ExpectedVariable:
         name = matched.get(id(variable), key) if weights.by_object else _name(variable)
         shape = tf.TensorShape(variable.shape)
         return ExpectedVariable(
             name, tf.as_dtype(variable.dtype).name, None if shape.rank is None else tuple(shape.as_list())
         )
 
-    return [want(variable, key) for variable, key in own_keys.values()]
+    return [expected(variable, key) for variable, key in own_keys.values()]
 
 
 def _is_variable(thing: Any, tf: Any) -> bool:

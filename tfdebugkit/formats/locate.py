@@ -5,15 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tfdebugkit.files.paths import local
-from tfdebugkit.files.sniff import ARCHIVES, OTHER_FORMATS
-from tfdebugkit.formats.listing import kind_or_unknown, models_in, saved_model_in
-from tfdebugkit.formats.location import Location
+from tfdebugkit.files.sniff import content_of
+from tfdebugkit.formats.absent import ABSENT
+from tfdebugkit.formats.listing import list_folder
+from tfdebugkit.formats.location import Location, Reached
+from tfdebugkit.formats.registry import all_formats
+from tfdebugkit.formats.walk import beside, walk
 from tfdebugkit.report import Skipped, UsageError
-
-MOST_ENTRIES = 1_000_000
-MOST_DEPTH = 64
-SKIPPED_FOLDERS = ("site-packages", "node_modules", "__pycache__", "__MACOSX")
-SAVED_MODEL_FOLDERS = ("variables", "assets", "assets.extra")
 
 
 @dataclass
@@ -22,147 +20,99 @@ class Found:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def entries_of(folder: Path) -> tuple[list[str], list[str]]:
-    """The names of its files, and of its folders. Raises OSError."""
-    files: list[str] = []
-    folders: list[str] = []
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if not entry.name.startswith("._"):  # macOS keeps attributes in such files.
-                is_folder = os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
-                (folders if is_folder else files).append(entry.name)
-            if len(files) + len(folders) > MOST_ENTRIES:
-                raise _too_large(folder)
-    return files, sorted(folders)
-
-
-def beside(folder: Path) -> list[Location]:
-    """The models directly in a folder; none if it cannot be read."""
-    try:
-        return models_in(folder, *entries_of(folder))
-    except OSError:
-        return []
-
-
 def locate(path: str | os.PathLike[str]) -> Found:
     given = local(path)
-    target = Path(given)
-    siblings = [] if os.path.isdir(given) and not os.path.exists(f"{given}.index") else _named(target)
-    if siblings:
-        found = Found(siblings)
-    elif os.path.isdir(given):
-        parent = _owning_saved_model(target)
-        found = Found([replace(parent, reached="by file")]) if parent else _walk(target)
+    target, is_folder = Path(given), os.path.isdir(given)
+    named = None if is_folder and not os.path.exists(f"{target}.index") else _named(target)
+    if named and is_folder:
+        found = Found([_one_of_two(named, target, given)])
+    elif named:
+        found = Found([named])
+    elif is_folder:
+        owner = _owner_of(target)
+        found = Found([owner]) if owner else _below(target)
     elif os.path.lexists(given):
         found = Found([_lone_file(target)])
     else:
         found = Found()
-    models = found.models or [Location("absent", target)]
+    models = found.models or [Location(ABSENT, target)]
     return Found([replace(each, given=given) for each in models], found.skipped)
 
 
 def locate_one(path: str | os.PathLike[str]) -> Location:
     """The one model that a path stands for: in a folder, the one that TensorFlow would take."""
     models = locate(path).models
-    ours = [each for each in models if each.kind != "other"] or models
+    ours = [each for each in models if each.format.supported] or models
     here = [each for each in ours if each.folder == Path(each.given)]
     for choice in (
         ours,
-        [each for each in here if each.kind == "SavedModel"],
+        [each for each in here if each.is_folder],
         [each for each in here if each.state],
         here,
     ):
         if len(choice) == 1:
             return choice[0]
-    versions = all(each.kind == "SavedModel" and each.folder.name.isdecimal() for each in ours)
+    versions = all(each.is_folder and each.folder.name.isdecimal() for each in ours)
     if versions and len({each.folder.parent for each in ours}) == 1:
         return max(ours, key=lambda each: int(each.folder.name))
-    if len(checkpoints := [each for each in here if each.kind == "checkpoint"]) == 1:
+    if len(checkpoints := [each for each in here if each.is_prefix]) == 1:
         return checkpoints[0]
     names = ", ".join(each.path for each in ours[:5]) + (", ..." if len(ours) > 5 else "")
     raise UsageError(f"{os.fspath(path)} holds {len(ours)} models. Name one of them: {names}")
 
 
-def _owning_saved_model(folder: Path) -> Location | None:
-    if folder.name not in SAVED_MODEL_FOLDERS:
-        return None
+def _one_of_two(by_prefix: Location, folder: Path, given: str) -> Location:
+    """The path is a checkpoint's prefix and a folder too. A slash at its end means the folder."""
+    by_folder = next((each for each in beside(folder) if each.is_folder), None)
+    if by_folder and given.endswith(("/", os.sep)):
+        return by_folder
+    return replace(by_prefix, rival=by_folder)
+
+
+def _owner_of(folder: Path) -> Location | None:
+    """The model of which this is a subfolder."""
     try:
-        found = saved_model_in(folder.parent, *entries_of(folder.parent))
+        formats = [each for each in all_formats() if folder.name in each.subfolders]
+        owners = [model for each in formats for model in each.claim(list_folder(folder.parent))]
     except OSError:
         return None
-    return found if found and found.graph in found.files else None
+    return next((replace(each, reached=Reached.BY_FILE) for each in owners if each.graph in each.files), None)
 
 
-def _named(target: Path) -> list[Location]:
+def _named(target: Path) -> Location | None:
     """The model beside `target` that has it as its prefix, or as one of its files."""
-    if owner := _owning_saved_model(target.parent):
-        is_prefix = target.name == "variables"
-        return [replace(owner, reached="by file")] if is_prefix or os.path.lexists(target) else []
+    if owner := _owner_of(target.parent):
+        is_its_prefix = target.name == Path(owner.prefix or "").name
+        return owner if is_its_prefix or os.path.lexists(target) else None
     models = beside(target.parent)
     for model in models:
-        if model.kind == "checkpoint" and model.prefix == target.name:
-            return [model]
+        if model.is_prefix and model.prefix == target.name:
+            return model
     for model in models:
         if model.state == target:
-            return [replace(model, reached="by folder")]
-        extra = model.kind == "SavedModel" and target.name in ("fingerprint.pb", "keras_metadata.pb")
-        if target in model.files.values() or (extra and target.exists()):
-            return [model if model.kind in ("graph", "other") else replace(model, reached="by file")]
-    return []
+            return replace(model, reached=Reached.BY_FOLDER)
+        if target in model.files.values() or (target.name in model.format.companions and target.exists()):
+            return model if model.is_file else replace(model, reached=Reached.BY_FILE)
+    return None
 
 
 def _lone_file(target: Path) -> Location:
-    name, kind = target.name, kind_or_unknown(target)
-    if kind in ("index", "table"):
-        return Location(
-            "checkpoint", target.parent, prefix=target.stem, files={f"{target.stem}.index": target}
-        )
-    if kind == "V1":
-        return Location("checkpoint", target.parent, prefix=name, files={name: target})
-    foreign = kind in (*OTHER_FORMATS, *ARCHIVES.values(), "tar")
-    return Location("other" if foreign else "graph", target.parent, graph=name, files={name: target})
+    """The format that comes last takes whatever is left."""
+    return next(filter(None, (each.claim_file(target) for each in all_formats())))
 
 
-def _too_large(folder: Path) -> UsageError:
-    return UsageError(f"{folder} is past the limit of {MOST_ENTRIES:,} files and folders. Name a part of it.")
-
-
-def _walk(root: Path) -> Found:
-    found, pending, seen = Found(), [(root, 0)], 0
-    while pending:
-        folder, depth = pending.pop()
-        if depth > MOST_DEPTH:
-            raise UsageError(f"{root} is past the limit of {MOST_DEPTH} nested folders")
-        try:
-            files, folders = entries_of(folder)
-            models = models_in(folder, files, folders)
-        except OSError as error:
-            found.skipped.append(Skipped(str(folder), f"it cannot be read: {error.strerror}"))
-            continue
-        seen += len(files) + len(folders)
-        if seen > MOST_ENTRIES:
-            raise _too_large(root)
-        own = {path.name for each in models for path in each.unfinished}
-        for saved in (each for each in models if each.kind == "SavedModel"):
-            own.update(
-                SAVED_MODEL_FOLDERS,
-                (path.parent.name for path in saved.files.values() if path.parent != folder),
-            )
-        for name in reversed(folders):
-            if name in own or name.startswith(".") or name in SKIPPED_FOLDERS:
-                continue
-            if (folder / name).is_symlink():
-                found.skipped.append(Skipped(str(folder / name), "links to folders are not followed"))
-            else:
-                pending.append((folder / name, depth + 1))
-        for model in models:
-            is_root = model.kind == "SavedModel" and folder == root
-            found.models.append(model if is_root else replace(model, reached="by folder"))
-    if any(each.kind != "other" for each in found.models):
-        foreign = [each for each in found.models if each.kind == "other"]
-        found.skipped += [
-            Skipped(each.path, f"it is {kind_or_unknown(Path(each.path))}, no TensorFlow graph")
-            for each in foreign
-        ]
-        found.models = [each for each in found.models if each.kind != "other"]
+def _below(root: Path) -> Found:
+    tree, found = walk(root), Found()
+    for folder, error in tree.unreadable.items():
+        found.skipped += [Skipped(str(folder), f"it cannot be read: {error.strerror}")] * (folder != root)
+    found.skipped += [Skipped(str(link), "links to folders are not followed") for link in tree.links]
+    any_supported = any(each.format.supported for each in tree.models)
+    for model in sorted(tree.models, key=lambda each: each.folder.parts):
+        if any_supported and not model.format.supported:
+            what = content_of(Path(model.path)).value
+            found.skipped.append(Skipped(model.path, f"it is {what}, not a TensorFlow or Keras model"))
+        elif model.is_folder and model.folder == root:
+            found.models.append(model)
+        else:
+            found.models.append(replace(model, reached=Reached.BY_FOLDER))
     return found

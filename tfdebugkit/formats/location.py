@@ -1,19 +1,36 @@
 """Where a model's files are, before any of them is read."""
 
-import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
-SAVED_PREFIX = "variables/variables"
-Kind = Literal["checkpoint", "SavedModel", "graph", "other", "absent"]
+if TYPE_CHECKING:
+    from tfdebugkit.formats.protocol import Format
+
+
+class Address(Enum):
+    """What a format's loader must be given."""
+
+    FILE = auto()
+    PREFIX = auto()
+    FOLDER = auto()
+    NOTHING = auto()  # there is no model
+
+
+class Reached(Enum):
+    """How the user's path led to the model."""
+
+    EXACTLY = auto()
+    BY_FOLDER = auto()
+    BY_FILE = auto()
 
 
 @dataclass(frozen=True)
 class Location:
-    """Names are relative to `folder`, and are the ones that TensorFlow expects; `files` has the real ones."""
+    """Names are relative to `folder`, and are the ones that the loader expects; `files` has the real ones."""
 
-    kind: Kind
+    format: "Format"
     folder: Path
     given: str = ""
     graph: str | None = None
@@ -23,22 +40,42 @@ class Location:
     unfinished: tuple[Path, ...] = ()
     # The state file, on the one checkpoint of a folder that answers for it.
     state: Path | None = None
-    reached: Literal["exactly", "by folder", "by file"] = "exactly"
+    reached: Reached = Reached.EXACTLY
     among_others: bool = False
-    # The checkpoint that was given apart from the graph, whose files are among `files`.
+    # The weights that were given apart from the model, whose files are among `files`.
     weights_from: "Location | None" = None
+    # Another model that the same path names.
+    rival: "Location | None" = None
 
     @property
     def path(self) -> str:
-        """The string to hand to TensorFlow."""
-        if self.kind == "absent":
-            return self.given
-        if self.weights_from and self.kind == "checkpoint":
-            return self.weights_from.path
-        name = {"checkpoint": self.prefix, "SavedModel": None}.get(self.kind, self.graph)
-        if name and self.folder == Path() and self.kind == "checkpoint":
-            return os.path.join(os.curdir, name)  # Early versions do not find a bare prefix.
-        return str(self.folder / name if name else self.folder)
+        """The string to hand to its loader."""
+        return self.format.path_of(self)
+
+    @property
+    def kind(self) -> str:
+        return self.format.kind
+
+    @property
+    def exists(self) -> bool:
+        return self.format.address is not Address.NOTHING
+
+    @property
+    def is_file(self) -> bool:
+        return self.format.address is Address.FILE
+
+    @property
+    def is_prefix(self) -> bool:
+        return self.format.address is Address.PREFIX
+
+    @property
+    def is_folder(self) -> bool:
+        return self.format.address is Address.FOLDER
+
+    @property
+    def by_folder(self) -> bool:
+        """The user named a folder above it, or its state file."""
+        return self.reached is Reached.BY_FOLDER
 
     def file(self, name: str) -> Path:
         return self.files.get(name) or self.folder / name
@@ -52,21 +89,13 @@ class Location:
 
     @property
     def weight_files(self) -> dict[str, Path]:
+        """The files of its checkpoint."""
+        if self.prefix is None:
+            return {}
         return {n: path for n, path in self.files.items() if n != self.graph and not n.endswith(".meta")}
 
-    def with_weights(self, other: "Location") -> "Location":
-        """This graph, with another checkpoint in the place of its own."""
-        assert other.prefix is not None and self.graph is not None
-        stem, graph = Path(other.prefix).name, self.graph
-        kind: Kind = self.kind
-        if kind == "SavedModel":
-            prefix = SAVED_PREFIX
-        else:
-            prefix, kind = stem, "checkpoint"
-            graph = f"{stem.partition('-?????')[0]}.meta" if graph.endswith(".meta") else graph
-        old, new = other.prefix.partition("-?????")[0], prefix.partition("-?????")[0]
-        files = {new + name.removeprefix(old): path for name, path in other.weight_files.items()}
-        files[graph] = self.file(self.graph)
-        return replace(
-            self, kind=kind, graph=graph, prefix=prefix, files=files, state=None, weights_from=other
-        )
+    @property
+    def own_folders(self) -> set[str]:
+        """The subfolders that are part of it, and hold no models of their own."""
+        inner = (path.parent.name for path in self.files.values() if path.parent != self.folder)
+        return {*self.format.subfolders, *inner, *(path.name for path in self.unfinished)}

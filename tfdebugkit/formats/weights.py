@@ -1,13 +1,12 @@
-"""What a checkpoint holds, whichever its format."""
+"""A model's weights, whichever their format. Values are read on demand, one tensor at a time."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfdebugkit.files.damage import Damage
-from tfdebugkit.formats.checkpoint.slices import Extents, piece_shape, region
-from tfdebugkit.graph.tensors import numpy_type
+from tfdebugkit.formats.checkpoint.slices import Extents
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,7 +17,7 @@ OPAQUE_TYPES = ("variant", "resource")
 
 
 class Piece(NamedTuple):
-    """A stored tensor: a whole variable, or with `extents` one part of it."""
+    """A tensor in a checkpoint's files: a whole variable, or with `extents` one part of it."""
 
     shard: int
     offset: int
@@ -31,13 +30,16 @@ class Variable(NamedTuple):
     name: str
     dtype: str
     shape: tuple[int, ...]
-    pieces: tuple[Piece, ...]
+    pieces: tuple[Piece, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
 
 @dataclass
 class Weights:
     variables: dict[str, Variable] = field(default_factory=dict)
-    shards: list[Path] = field(default_factory=list)
     damage: list[Damage] = field(default_factory=list)
     # False where damage may hide some variables, so that their absence proves nothing.
     complete: bool = True
@@ -46,28 +48,51 @@ class Weights:
     def by_object(self) -> bool:
         return OBJECT_GRAPH_KEY in self.variables
 
-    def piece_values(self, variable: Variable, piece: Piece) -> Iterator["np.ndarray[Any, Any]"]:
-        """Flat runs of a piece's elements, in order."""
+    def value(self, name: str) -> "np.ndarray[Any, Any]":
         raise NotImplementedError
 
-    def verify(self, quick: bool) -> None:
-        """Add what the data's sizes and checksums show to `damage`."""
-        raise NotImplementedError
+    def origins(self, name: str) -> list[tuple["Weights", Variable]]:
+        """Where a variable is really stored, which lets a writer copy its bytes."""
+        return [(self, self.variables[name])]
 
-    def piece(self, variable: Variable, piece: Piece) -> "np.ndarray[Any, Any]":
-        import numpy as np
 
-        runs = [np.empty(0, numpy_type(variable.dtype)), *self.piece_values(variable, piece)]
-        return np.concatenate(runs).reshape(piece_shape(variable.shape, piece.extents))
+@dataclass
+class Arrays(Weights):
+    """Weights that are held in memory."""
+
+    arrays: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, array in self.arrays.items():
+            dtype = "string" if array.dtype == object else array.dtype.name
+            self.variables[name] = Variable(name, dtype, array.shape)
 
     def value(self, name: str) -> "np.ndarray[Any, Any]":
-        import numpy as np
+        return self.arrays[name]
 
-        variable = self.variables[name]
-        parts = [(piece.extents, self.piece(variable, piece)) for piece in variable.pieces]
-        if len(parts) == 1 and parts[0][1].shape == variable.shape:
-            return parts[0][1]
-        whole = np.zeros(variable.shape, numpy_type(variable.dtype))
-        for extents, part in parts:
-            whole[region(extents or ())] = part
-        return whole
+
+@dataclass
+class Gathered(Weights):
+    """Variables of other weights, under new names. Nothing is read or copied until they are saved."""
+
+    sources: dict[str, list[tuple[Weights, Variable]]] = field(default_factory=dict)
+
+    def add(self, name: str, weights: Weights, old_name: str) -> None:
+        """A name that is added twice joins the slices of one variable."""
+        self.sources.setdefault(name, []).extend(weights.origins(old_name))
+        self.variables[name] = weights.variables[old_name]._replace(name=name)
+
+    def value(self, name: str) -> "np.ndarray[Any, Any]":
+        first, *others = (weights.value(variable.name) for weights, variable in self.sources[name])
+        return sum(others, first)  # Each has zeros where the others have their slices.
+
+    def origins(self, name: str) -> list[tuple[Weights, Variable]]:
+        return self.sources[name]
+
+
+def gather(contents: Iterator[tuple[str, Weights, str]]) -> Gathered:
+    """Each new name, with the weights that hold it and its name there."""
+    gathered = Gathered()
+    for name, weights, old_name in contents:
+        gathered.add(name, weights, old_name)
+    return gathered

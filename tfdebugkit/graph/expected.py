@@ -16,7 +16,10 @@ from tfdebugkit.graph.view import (
     tensor_of,
 )
 from tfdebugkit.report import Shape
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.protos import (
+    NodeDef,
+    OpDefs,
+)
 
 
 class ExpectedVariable(NamedTuple):
@@ -35,10 +38,12 @@ def strings(scope: Scope, reference: str) -> list[str]:
 
 def table_files(graph: Graph) -> dict[str, str]:
     """The paths that tables are filled from, by the constant that holds each. Assets are left out."""
-    top, found = graph.top, {}
+    top = graph.top
+    found: dict[str, str] = {}
     for node in top.with_op("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"):
-        for path in strings(top, node.input[1]):
-            found[f"{origin_of(top, node.input[1])[0].name}:0"] = path
+        constant = origin_of(top, node.input[1])[0] if len(node.input) > 1 else None
+        if constant is not None:
+            found |= {f"{constant.name}:0": path for path in strings(top, constant.name)}
     fed = {tensor_of(asset.tensor_info.name) for asset in assets(graph)}
     return {tensor: path for tensor, path in found.items() if tensor not in fed}
 
@@ -57,7 +62,7 @@ def restore_op(graph: Graph) -> tuple[str, str] | None:
     return None
 
 
-def wants(graph: Graph, ops: dict[str, Proto]) -> list[ExpectedVariable]:
+def expected_variables(graph: Graph, ops: OpDefs) -> list[ExpectedVariable]:
     restore = restore_op(graph)
     if restore is None:
         variables = graph.top.with_op(*VARIABLE_OPS)
@@ -109,7 +114,7 @@ def variable_behind(scope: Scope, reference: str) -> str | None:
     return node.name if node is not None and node.op in VARIABLE_OPS else None
 
 
-def _variable_shape(node: Proto) -> Shape:
+def _variable_shape(node: NodeDef | None) -> Shape:
     if node is None or node.op not in VARIABLE_OPS or "shape" not in node.attr:
         return None
     shape = shape_of(node.attr["shape"].shape)

@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 
 from tfdebugkit.graph.op_defs import output_index
-from tfdebugkit.graph.view import CALL_OPS, Graph, Scope, data_inputs, node_of
+from tfdebugkit.graph.view import CALL_OPS, Function, Graph, Scope, data_inputs, node_of
 from tfdebugkit.report import UsageError
-from tfdebugkit.targets.schemas import Proto, message
+from tfdebugkit.targets.protos import (
+    GraphDef,
+    NodeDef,
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import message
 
 MOST_NODES = 2_000_000
 MOST_CALL_DEPTH = 100
 
 
-def flatten(graph: Graph, ops: dict[str, Proto], wanted: Iterable[str]) -> Graph:
+def flatten(graph: Graph, ops: OpDefs, wanted: Iterable[str]) -> Graph:
     """The ancestors of `wanted`, or the graph itself if it has no calls.
 
     A call becomes an IdentityN of its results, and the body's nodes are named "call/node".
@@ -28,7 +33,7 @@ def flatten(graph: Graph, ops: dict[str, Proto], wanted: Iterable[str]) -> Graph
 
 
 def _add(
-    flat: Proto, graph: Graph, ops: dict[str, Proto], node: Proto, name: str, inputs: list[str], depth: int
+    flat: GraphDef, graph: Graph, ops: OpDefs, node: NodeDef, name: str, inputs: list[str], depth: int
 ) -> None:
     if depth > MOST_CALL_DEPTH:
         raise UsageError(f"the graph is past the limit of {MOST_CALL_DEPTH} nested function calls")
@@ -55,7 +60,7 @@ def _add(
         call.attr["T"].list.type.extend(argument.type for argument in signature.output_arg)
 
 
-def _resolve(body: Scope, ops: dict[str, Proto], call: str, arguments: dict[str, str], reference: str) -> str:
+def _resolve(body: Function, ops: OpDefs, call: str, arguments: dict[str, str], reference: str) -> str:
     name = node_of(reference)
     if reference.startswith("^"):
         return f"^{node_of(arguments[name])}" if name in arguments else f"^{call}/{name}"
@@ -66,7 +71,7 @@ def _resolve(body: Scope, ops: dict[str, Proto], call: str, arguments: dict[str,
     return f"{call}/{name}:{index}"
 
 
-def origin_of(scope: Scope, reference: str) -> tuple[Proto, int]:
+def origin_of(scope: Scope, reference: str) -> tuple[NodeDef | None, int]:
     """The node and output behind any chain of identities. The node is None if it is not there."""
     for _ in scope.nodes:
         node, index = scope.by_name.get(node_of(reference)), output_index(reference, None, None)

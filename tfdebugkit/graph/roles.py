@@ -7,6 +7,10 @@ from tfdebugkit.graph.op_defs import type_of
 from tfdebugkit.graph.tensors import shape_of
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, attribute, dtype_of, node_of
 from tfdebugkit.report import Shape, SignatureRow, TensorRow, UsageError
+from tfdebugkit.targets.protos import (
+    NodeDef,
+    OpDefs,
+)
 from tfdebugkit.targets.schemas import Proto, dtype_name, message
 
 INIT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
@@ -31,7 +35,7 @@ def is_effect(op: str) -> bool:
     return bool(EFFECT_OP.fullmatch(op) or UPDATE_OP.match(op)) or op in SAVE_OPS
 
 
-def updates(scope: Scope) -> list[Proto]:
+def updates(scope: Scope) -> list[NodeDef]:
     return scope.with_op(*filter(UPDATE_OP.match, scope.by_op))
 
 
@@ -101,7 +105,7 @@ def forward_nodes(graph: Graph) -> set[str]:
     return top.by_name.keys() - top.descendants(backward + stores) - set(effects)
 
 
-def input_nodes(graph: Graph) -> list[Proto]:
+def input_nodes(graph: Graph) -> list[NodeDef]:
     saver = "" if graph.meta is None else node_of(graph.meta.saver_def.filename_tensor_name)
     placeholders = graph.top.with_op(*PLACEHOLDER_OPS, "PlaceholderWithDefault")
     return [n for n in placeholders if n.name != saver and not re.search(r"(^|/)save(_\d+)?/", n.name)]
@@ -125,13 +129,13 @@ def inputs(graph: Graph) -> list[TensorRow]:
     ]
 
 
-def _input_shape(graph: Graph, node: Proto) -> Shape:
+def _input_shape(graph: Graph, node: NodeDef) -> Shape:
     """Up to 1.1 a placeholder kept only a shape that was fully known. A .meta still notes the rest."""
     declared, noted = graph.declared_shape(node), attribute(node, "_output_shapes")
     return tuple(noted[0]) if declared is None and noted and isinstance(noted[0], list) else declared
 
 
-def outputs(graph: Graph, ops: dict[str, Proto]) -> list[TensorRow]:
+def outputs(graph: Graph, ops: OpDefs) -> list[TensorRow]:
     """A signature's outputs; without one, the last values that are computed from an input."""
     if found := signatures(graph):
         return list({row.name: row for each in found for row in each.outputs.values()}.values())

@@ -3,7 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from tfdebugkit.report import Shape
-from tfdebugkit.targets.schemas import Proto, dtype_name, dtype_number
+from tfdebugkit.targets.protos import (
+    AttrValue,
+    TensorProto,
+    TensorShapeProto,
+)
+from tfdebugkit.targets.schemas import dtype_name, dtype_number
 
 if TYPE_CHECKING:
     import numpy as np
@@ -42,7 +47,7 @@ def numpy_type(dtype: str) -> "np.dtype[Any]":
     return np.dtype(getattr(ml_dtypes, dtype, None) or dtype.removeprefix("q"))
 
 
-def stored_elements(tensor: Proto, dtype: str) -> Any:
+def stored_elements(tensor: TensorProto, dtype: str) -> Any:
     import numpy as np
 
     if tensor.tensor_content:
@@ -52,11 +57,11 @@ def stored_elements(tensor: Proto, dtype: str) -> Any:
     return values.view(numpy_type(dtype)) if field in STORED_AS else values
 
 
-def shape_of(shape: Proto) -> Shape:
+def shape_of(shape: TensorShapeProto) -> Shape:
     return None if shape.unknown_rank else tuple([d.size if d.size >= 0 else None for d in shape.dim])
 
 
-def set_shape(proto: Proto, shape: Shape) -> None:
+def set_shape(proto: TensorShapeProto, shape: Shape) -> None:
     proto.Clear()
     proto.SetInParent()
     proto.unknown_rank = shape is None
@@ -64,13 +69,13 @@ def set_shape(proto: Proto, shape: Shape) -> None:
         proto.dim.add(size=-1 if size is None else size)
 
 
-def set_integers(tensor: Proto, values: int | list[int], dtype: str = "int32") -> None:
+def set_integers(tensor: TensorProto, values: int | list[int], dtype: str = "int32") -> None:
     tensor.dtype = dtype_number(dtype)
     set_shape(tensor.tensor_shape, (len(values),) if isinstance(values, list) else ())
     getattr(tensor, FIELDS.get(dtype, "int_val")).extend(values if isinstance(values, list) else [values])
 
 
-def attr_value(attr: Proto) -> Any:
+def attr_value(attr: AttrValue) -> Any:
     """An attribute as plain data: types by name, shapes as lists, text as `str`."""
     kind = attr.WhichOneof("value")
     if kind == "list":

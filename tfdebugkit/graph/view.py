@@ -7,6 +7,12 @@ from typing import Any, NamedTuple
 
 from tfdebugkit.graph.tensors import attr_value, shape_of
 from tfdebugkit.report import Shape
+from tfdebugkit.targets.protos import (
+    FunctionDef,
+    GraphDef,
+    NodeDef,
+    OpDefs,
+)
 from tfdebugkit.targets.schemas import Proto, dtype_name
 
 VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
@@ -23,16 +29,16 @@ def tensor_of(reference: str) -> str:
     return reference if ":" in reference else f"{reference}:0"
 
 
-def data_inputs(node: Proto) -> list[str]:
+def data_inputs(node: NodeDef) -> list[str]:
     return [reference for reference in node.input if not reference.startswith("^")]
 
 
-def attribute(node: Proto, name: str, default: Any = None) -> Any:
+def attribute(node: NodeDef | FunctionDef, name: str, default: Any = None) -> Any:
     # Indexing the map would add the key.
     return attr_value(node.attr[name]) if name in node.attr else default
 
 
-def dtype_of(node: Proto, name: str = "dtype") -> str:
+def dtype_of(node: NodeDef, name: str = "dtype") -> str:
     number = node.attr[name].type if name in node.attr else 0
     return dtype_name(number) if number else "unknown"
 
@@ -51,18 +57,18 @@ def closure(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) ->
 class Scope:
     """The top level, or one function. Its tables describe it as it was read, before any edit."""
 
-    def __init__(self, graph: "Graph", function: Proto = None) -> None:
+    def __init__(self, graph: "Graph", function: FunctionDef | None = None) -> None:
         self.graph, self.function = graph, function
         self.name: str = "" if function is None else function.signature.name
         self.container = graph.proto.node if function is None else function.node_def
-        self.nodes: list[Proto] = list(self.container)
+        self.nodes: list[NodeDef] = list(self.container)
 
     @cached_property
-    def by_name(self) -> dict[str, Proto]:
+    def by_name(self) -> dict[str, NodeDef]:
         return {node.name: node for node in self.nodes}
 
     @cached_property
-    def by_op(self) -> dict[str, list[Proto]]:
+    def by_op(self) -> dict[str, list[NodeDef]]:
         groups = defaultdict(list)
         for node in self.nodes:
             groups[node.op].append(node)
@@ -85,7 +91,7 @@ class Scope:
                 found[source].append(name)
         return dict(found)
 
-    def with_op(self, *ops: str) -> list[Proto]:
+    def with_op(self, *ops: str) -> list[NodeDef]:
         return [node for op in ops for node in self.by_op.get(op, ())]
 
     def ancestors(self, names: Iterable[str]) -> set[str]:
@@ -100,9 +106,13 @@ class Scope:
         return None if self.function is None else attribute(self.function, name)
 
 
+class Function(Scope):
+    function: FunctionDef
+
+
 class Site(NamedTuple):
     scope: Scope
-    node: Proto
+    node: NodeDef
 
     @property
     def name(self) -> str:
@@ -110,11 +120,11 @@ class Site(NamedTuple):
 
 
 class Graph:
-    def __init__(self, proto: Proto, meta: Proto = None) -> None:
+    def __init__(self, proto: GraphDef, meta: Proto = None) -> None:
         self.proto, self.meta = proto, meta
         self.top = Scope(self)
-        self.functions = {each.signature.name: Scope(self, each) for each in proto.library.function}
-        self.scopes = [self.top, *self.functions.values()]
+        self.functions = {each.signature.name: Function(self, each) for each in proto.library.function}
+        self.scopes: list[Scope] = [self.top, *self.functions.values()]
         self.producer: int = proto.versions.producer
 
     @property
@@ -136,7 +146,7 @@ class Graph:
         return {op for scope in self.scopes for op in scope.by_op} - self.functions.keys()
 
     @cached_property
-    def writer_ops(self) -> dict[str, Proto]:
+    def writer_ops(self) -> OpDefs:
         """The definitions of its ops in the TensorFlow that wrote it, which a meta graph carries."""
         return (
             {} if self.meta is None else {op.name: op for op in self.meta.meta_info_def.stripped_op_list.op}
@@ -145,7 +155,7 @@ class Graph:
     def sites(self, *ops: str) -> list[Site]:
         return [Site(scope, node) for scope in self.scopes for node in scope.with_op(*ops)]
 
-    def callees(self, nodes: Iterable[Proto]) -> Iterator[str]:
+    def callees(self, nodes: Iterable[NodeDef]) -> Iterator[str]:
         for node in nodes if self.functions else ():
             if node.op in self.functions:
                 yield node.op
@@ -160,7 +170,7 @@ class Graph:
         start = [name for name in names if name in self.functions]
         return closure(start, lambda name: self.callees(self.functions[name].nodes))
 
-    def declared_shape(self, placeholder: Proto) -> Shape:
+    def declared_shape(self, placeholder: NodeDef) -> Shape:
         shape = shape_of(placeholder.attr["shape"].shape) if "shape" in placeholder.attr else None
         ambiguous = (
             placeholder.op == "Placeholder" and self.producer <= LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS

@@ -11,6 +11,7 @@ from tfdebugkit.engine.flow import shape_flow
 from tfdebugkit.formatting import count
 from tfdebugkit.lessons.plots.kernels import RUNS, draw_kernels, kernel_row
 from tfdebugkit.notebook.controls import FULL_LABEL, errors_shown_in, show_if
+from tfdebugkit.options import Options
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
 from tfdebugkit.report import FlowStep
@@ -45,7 +46,7 @@ class Explorer(widgets.VBox):
 
 def image_flow(graph: object, size: int) -> list[FlowStep]:
     """The shapes that six square, grey images take from input_node on."""
-    return shape_flow(graph, {"input_node": (BATCH, size, size, 1)})
+    return shape_flow(graph, Options(inputs={"input_node": (BATCH, size, size, 1)}))
 
 
 def flow_sentence(steps: list[FlowStep], size: int) -> str:

@@ -1,24 +1,24 @@
 """The models under a folder, as a picker lists them: found quickly, and checked only when shown."""
 
-import time
-from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from os import stat_result
 from pathlib import Path
 
 from rich.filesize import decimal
 
-from tfdebugkit.engine.check import check_model
-from tfdebugkit.formats.listing import models_in, step_of
-from tfdebugkit.formats.locate import SAVED_MODEL_FOLDERS, SKIPPED_FOLDERS, entries_of
+from tfdebugkit.engine.check import check_model, model_row
+from tfdebugkit.formats.checkpoint.grouping import step_of
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import read_model
+from tfdebugkit.formats.walk import walk
 from tfdebugkit.formatting import count, some
+from tfdebugkit.options import Options
 from tfdebugkit.report import Finding, UsageError
-from tfdebugkit.rules.case import Options
 
 SEARCH_SECONDS = 3.0
 
@@ -32,8 +32,7 @@ class Entry:
 
     @property
     def step(self) -> str:
-        is_checkpoint = self.location.kind == "checkpoint"
-        step = step_of(self.location.prefix or "") if is_checkpoint else None
+        step = step_of(self.location.prefix or "") if self.location.is_prefix else None
         return "" if step is None else str(step)
 
     @property
@@ -53,9 +52,8 @@ class Entry:
             self.health, self.causes = "error", [str(error)]
 
     def judge(self, findings: list[Finding]) -> None:
-        faults = [finding for finding in findings if finding.severity != "note"]
-        self.causes = list(dict.fromkeys(finding.rule for finding in faults))
-        self.health = "error" if any(f.severity == "error" for f in faults) else "warning" if faults else "ok"
+        row = model_row(self.location.path, self.location.kind, findings)
+        self.health, self.causes = row.health, row.rules
 
     @cached_property
     def _stats(self) -> list[stat_result]:
@@ -73,36 +71,21 @@ class Catalogue:
     gaps: list[str] = field(default_factory=list)
 
 
-def catalogue(root: Path, kinds: tuple[str, ...]) -> Catalogue:
+def catalogue(root: Path, wanted: Callable[[Location], bool]) -> Catalogue:
     """Near folders first, and in each the latest step first. Raises OSError if `root` cannot be read."""
-    found, pending, unreadable = Catalogue(), deque([root]), []
-    deadline = time.monotonic() + SEARCH_SECONDS
-    while pending:
-        folder = pending.popleft()
-        try:
-            files, folders = entries_of(folder)
-            models = models_in(folder, files, folders)
-        except OSError:
-            if folder == root:
-                raise
-            unreadable.append(folder)
-            continue
-        folders = [name for name in folders if not name.startswith(".") and name not in SKIPPED_FOLDERS]
-        if folder == root:
-            found.subfolders = folders
-        for model in reversed(models):
-            if model.kind in kinds:
-                name = Path(model.path).relative_to(root)
-                found.entries.append(Entry(model, str(name) if name.parts else root.resolve().name))
-        own = {path.name for model in models for path in model.unfinished}
-        own.update(SAVED_MODEL_FOLDERS if any(model.kind == "SavedModel" for model in models) else ())
-        pending += [folder / name for name in folders if name not in own and not (folder / name).is_symlink()]
-        if pending and time.monotonic() > deadline:
-            left = count(len(pending), "folder")
-            found.gaps.append(
-                f"This is a large tree: the search left out {left}. Open a subfolder to see more."
-            )
-            break
-    if unreadable:
-        found.gaps.append(f"{count(len(unreadable), 'folder')} could not be read: {some(unreadable)}")
+    tree = walk(root, SEARCH_SECONDS)
+    if root in tree.unreadable:
+        raise tree.unreadable[root]
+    found = Catalogue(subfolders=tree.subfolders)
+    for _, models in groupby(filter(wanted, tree.models), lambda model: model.folder):
+        for model in reversed(list(models)):
+            name = Path(model.path).relative_to(root)
+            found.entries.append(Entry(model, str(name) if name.parts else root.resolve().name))
+    if tree.unvisited:
+        left = count(tree.unvisited, "folder")
+        found.gaps.append(f"This is a large tree: the search left out {left}. Open a subfolder to see more.")
+    if tree.unreadable:
+        found.gaps.append(
+            f"{count(len(tree.unreadable), 'folder')} could not be read: {some(tree.unreadable)}"
+        )
     return found

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import ipywidgets as widgets
 
-from tfdebugkit.files import progress
+from tfdebugkit.files.progress import no_progress_bars
 from tfdebugkit.render.html import fragment
 from tfdebugkit.report import UsageError
 
@@ -31,15 +31,6 @@ def button(label: str, act: Callable[[], object], icon: str = "", style: str = "
 
 def show_if(widget: widgets.DOMWidget, wanted: object) -> None:
     widget.layout.display = None if wanted else "none"
-
-
-@contextmanager
-def no_progress_bars() -> Iterator[None]:
-    enabled, progress.enabled = progress.enabled, False
-    try:
-        yield
-    finally:
-        progress.enabled = enabled
 
 
 @contextmanager

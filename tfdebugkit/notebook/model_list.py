@@ -10,6 +10,7 @@ import ipywidgets as widgets
 
 from tfdebugkit.files.paths import local
 from tfdebugkit.formats.locate import locate
+from tfdebugkit.formats.location import Location
 from tfdebugkit.formatting import count
 from tfdebugkit.notebook.catalogue import Catalogue, Entry, catalogue
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
@@ -32,9 +33,9 @@ class ModelList(widgets.VBox):
     on_move: Callable[[], None] | None = None
 
     def __init__(
-        self, folder: str, kinds: tuple[str, ...], noun: str, on_pick: Callable[[str], None]
+        self, folder: str, wanted: Callable[[Location], bool], noun: str, on_pick: Callable[[str], None]
     ) -> None:
-        self.kinds, self.noun, self.on_pick = kinds, noun, on_pick
+        self.wanted, self.noun, self.on_pick = wanted, noun, on_pick
         self.folder, self.found, self.start, self.chosen = Path(), Catalogue(), 0, ""
         self.address = widgets.Text(
             description="Folder", continuous_update=False, layout=WIDE, style=FULL_LABEL
@@ -78,7 +79,7 @@ class ModelList(widgets.VBox):
             self.folder = Path(local(folder, "folder"))
             self.address.value = visible(str(self.folder))
             try:
-                self.found = catalogue(self.folder, self.kinds)
+                self.found = catalogue(self.folder, self.wanted)
             except OSError as error:
                 self.notice.value = message("error", f"{self.folder} cannot be read: {error.strerror}")
             else:
@@ -153,5 +154,5 @@ class ModelList(widgets.VBox):
                 self._move(path)
                 return
             model = locate(path).models[0]
-            self.browse(path if model.kind == "absent" else model.folder)
+            self.browse(model.folder if model.exists else path)
             self.on_pick(model.path)

@@ -12,8 +12,8 @@ from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.notebook.controls import errors_shown_in, hint
 from tfdebugkit.notebook.model_list import ModelList
+from tfdebugkit.options import Options
 from tfdebugkit.render.html import fragment
-from tfdebugkit.rules.case import Options
 
 NOT_HANDED_ON = "It was not handed to TensorFlow, which can crash on damaged files."
 
@@ -34,7 +34,7 @@ class CheckpointPicker(widgets.VBox):
         on_choose: Callable[[str], str | None] | None = None,
     ) -> None:
         self._on_choose = on_choose
-        self._list = ModelList(os.fspath(folder), ("checkpoint",), "checkpoint", self._picked)
+        self._list = ModelList(os.fspath(folder), lambda each: each.is_prefix, "checkpoint", self._picked)
         self._details = widgets.HTML()
         super().__init__([self._list, self._details])
         if value:

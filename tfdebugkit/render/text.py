@@ -12,6 +12,7 @@ from tfdebugkit.report import (
     Finding,
     FixReport,
     Inspection,
+    LayerRow,
     Report,
     Result,
     TensorRow,
@@ -34,7 +35,11 @@ def to_text(result: Result, colour: bool = False) -> str:
     if isinstance(result, Inspection):
         blocks += _inspection(result)
     elif isinstance(result, Diff):
-        blocks += [_changes("variable", result.variables), _changes("node", result.nodes)]
+        blocks += [
+            _changes("layer", result.layers),
+            _changes("variable", result.variables),
+            _changes("node", result.nodes),
+        ]
     elif isinstance(result, FixReport):
         blocks.insert(0, list(_applied(result)))
     elif isinstance(result, Report) and len(result.models) > 1:
@@ -121,31 +126,65 @@ def _section(title: str, rows: Sequence[Sequence[str]]) -> list[str]:
     return [visible(title), *(f"  {line}" for line in _table(rows))] if rows else []
 
 
-def _inspection(result: Inspection) -> list[list[str]]:
-    def row(tensor: TensorRow) -> tuple[str, str, str]:
-        return tensor.name, tensor.dtype, shape_text(tensor.shape)
+def _tensors(tensors: Sequence[TensorRow]) -> list[tuple[str, str, str]]:
+    return [(each.name, each.dtype, shape_text(each.shape)) for each in tensors]
 
-    if result.kind == "absent" or not result.path:
+
+def _inspection(result: Inspection) -> list[list[str]]:
+    if not (result.variables or result.ops or result.layers):
         return []
-    facts = [result.kind, *([f"written by TensorFlow {result.written_by}"] if result.written_by else [])]
+    facts = [result.kind]
+    facts += [f"written by {result.keras}"] if result.keras else []
+    facts += [f"written by TensorFlow {result.written_by}"] if result.written_by else []
     facts += [f"GraphDef version {result.producer}"] if result.producer else []
-    blocks = [[visible(f"{result.path}: {', '.join(facts)}")]]
+    title = [visible(f"{result.path}: {', '.join(facts)}")]
+    if result.found is not None:
+        rows = [(each.name, each.op, ", ".join(each.inputs)) for each in result.found]
+        return [title, _section(count(len(rows), "matching node"), rows) or ["No node matches."]]
+    ops = [f"{op} {number:,}" for op, number in result.ops.items()]
+    op_lines = [(", ".join(ops[start : start + 6]),) for start in range(0, len(ops), 6)]
+    return [
+        title,
+        *_interface(result),
+        _layers(result.layers),
+        _section(count(len(result.variables), "variable"), _tensors(result.variables)),
+        _section(count(sum(result.ops.values()), "node"), op_lines),
+    ]
+
+
+def _interface(result: Inspection) -> Iterator[list[str]]:
+    """What goes in and what comes out."""
     for each in result.signatures:
         sides = (("in", each.inputs), ("out", each.outputs))
-        rows = [(side, key, *row(tensor)) for side, tensors in sides for key, tensor in tensors.items()]
-        blocks.append(_section(f"signature {each.name} (tags: {', '.join(each.tags)})", rows))
-    if not result.signatures:
-        blocks.append(_section("inputs", list(map(row, result.inputs))))
-        blocks.append(_section("outputs (inferred)", [row(each)[:2] for each in result.outputs]))
-    blocks.append(_section(count(len(result.variables), "variable"), list(map(row, result.variables))))
-    ops = [f"{op} {number:,}" for op, number in result.ops.items()]
-    blocks.append(
-        _section(
-            count(sum(result.ops.values()), "node"),
-            [(", ".join(ops[i : i + 6]),) for i in range(0, len(ops), 6)],
+        rows = [(side, key, *_tensors([row])[0]) for side, tensors in sides for key, row in tensors.items()]
+        yield _section(f"signature {each.name} (tags: {', '.join(each.tags)})", rows)
+    if result.signatures:
+        return
+    if result.predictions:
+        yield _section("data inputs", _tensors(result.data_inputs))
+        yield _section("predictions", [(*_tensors([each])[0], each.why) for each in result.predictions])
+        yield _section("switches, at inference", [(s.name, str(s.value), s.why) for s in result.switches])
+    elif result.layers:
+        yield _section("inputs", _tensors(result.inputs))
+        yield _section("outputs", _tensors(result.outputs))
+    else:
+        yield _section("inputs", _tensors(result.inputs))
+        yield _section("outputs (inferred)", [(each.name, each.dtype) for each in result.outputs])
+
+
+def _layers(layers: list[LayerRow]) -> list[str]:
+    rows = [
+        (
+            each.name,
+            each.layer,
+            " ".join(map(shape_text, each.output_shapes)),
+            f"{each.parameters:,}" + ("" if each.trainable else " (frozen)"),
+            ", ".join(each.inputs),
         )
-    )
-    return blocks
+        for each in layers
+    ]
+    title = f"{count(len(layers), 'layer')}, {count(sum(each.parameters for each in layers), 'parameter')}"
+    return _section(title, [("layer", "class", "output", "parameters", "fed by"), *rows]) if rows else []
 
 
 def _changes(noun: str, rows: list[DiffRow]) -> list[str]:

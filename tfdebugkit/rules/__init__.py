@@ -8,31 +8,29 @@ Files whose names begin with an underscore are shared by the rules of their fami
 import importlib
 import inspect
 import pkgutil
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
 from tfdebugkit.report import FAMILIES, Finding, Fix
+from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import Symptom
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
     family: str
-    module: ModuleType
-
-    @property
-    def page(self) -> str:
-        return inspect.cleandoc(self.module.__doc__ or "")
+    page: str
+    check: Callable[[Case], Iterable[Problem]] | None = None
+    symptoms: Sequence[Symptom] = ()
+    lesson: str | None = None
 
     @property
     def title(self) -> str:
         return self.page.partition("\n")[0]
-
-    @property
-    def lesson(self) -> str | None:
-        return getattr(self.module, "LESSON", None)
 
     def finding(self, problem: Problem) -> Finding:
         # A line break in a user's name must not pass for a line of ours.
@@ -56,6 +54,19 @@ def all_rules() -> dict[str, Rule]:
         package = importlib.import_module(f"{__name__}.{family}")
         for file in pkgutil.iter_modules(package.__path__):
             if not file.name.startswith("_"):
-                name = file.name.replace("_", "-")
-                rules[name] = Rule(name, family, importlib.import_module(f"{package.__name__}.{file.name}"))
+                rule = _rule_in(importlib.import_module(f"{package.__name__}.{file.name}"))
+                rules[rule.name] = rule
     return rules
+
+
+def _rule_in(module: ModuleType) -> Rule:
+    *_, family, name = module.__name__.split(".")
+    defined = vars(module)
+    return Rule(
+        name.replace("_", "-"),
+        family,
+        inspect.cleandoc(module.__doc__ or ""),
+        defined.get("check"),
+        defined.get("SYMPTOMS", ()),
+        defined.get("LESSON"),
+    )

@@ -1,32 +1,22 @@
 """What a rule is given: a model, the user's options, and the TensorFlow to judge by."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import Model
-from tfdebugkit.formatting import command
+from tfdebugkit.formats.surroundings import Surroundings
+from tfdebugkit.formatting import command, path_argument
 from tfdebugkit.graph.roles import called_functions
 from tfdebugkit.graph.view import Site
-from tfdebugkit.report import Shape, Skipped
-from tfdebugkit.targets.interpreter import OWN, Interpreter
-from tfdebugkit.targets.snapshot import Snapshot, snapshot
+from tfdebugkit.options import Options
+from tfdebugkit.report import Skipped
+from tfdebugkit.targets.snapshot import Snapshot
 
-
-@dataclass(frozen=True)
-class Options:
-    checkpoint: str | None = None
-    inputs: Mapping[str, Shape] = field(default_factory=dict)
-    outputs: tuple[str, ...] = ()
-    quick: bool = False
-    written_by: str | None = None
-    target: Interpreter = OWN
-    # The graph is to be called from TensorFlow 2, which refuses every op that was ever removed.
-    for_functions: bool = False
-    # TensorFlow has objected to the shapes that the graph notes.
-    shapes_refused: bool = False
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -34,13 +24,22 @@ class Case:
     model: Model
     options: Options
     skipped: list[Skipped] = field(default_factory=list)
-    # Costly results that several rules use.
-    shared: dict[str, Any] = field(default_factory=dict)
+    _results: dict[Callable[["Case"], Any], Any] = field(default_factory=dict, init=False)
     _sites: dict[tuple[str, ...], list[Site]] = field(default_factory=dict, init=False)
 
     @cached_property
     def tensorflow(self) -> Snapshot:
-        return snapshot(self.options.target)
+        return self.options.target.facts
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.model.location, self.options.quick)
+
+    def once(self, work: Callable[["Case"], Result]) -> Result:
+        """For a costly result that several rules use."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        return self._results[work]
 
     @property
     def graph_path(self) -> Path | None:
@@ -70,25 +69,14 @@ class Case:
         self.skipped.append(Skipped(check, why))
 
     def fix_command(self, *more: str) -> str:
-        location, options = self.model.location, self.options
+        location = self.model.location
         if self.model.is_live:
             return f"{command('fix', 'MODEL', '-o', 'OUT', *more)}, once the model is saved"
-        path = location.given if location.reached != "by folder" or location.weights_from else location.path
-        path = str(location.folder) if location.reached == "by folder" and location.state else path
-        flags = ["--checkpoint", options.checkpoint] if options.checkpoint else []
-        flags += ["--python", options.target.python] if options.target.python != OWN.python else []
-        flags += ["--written-by", options.written_by] if options.written_by else []
-        return command("fix", path, "-o", self.suggested_out, *flags, *more)
-
-    @property
-    def suggested_out(self) -> str:
-        location = self.model.location
-        name = Path(location.path).stem if location.kind == "graph" else location.folder.name
-        plain = "".join(letter for letter in name or "model" if letter not in "[]*?").lstrip(".-") + "-fixed"
-        is_here = location.folder == Path() and (
-            location.kind == "SavedModel" or location.reached == "by folder"
-        )
-        return str(Path("..", plain)) if is_here else plain
+        path = location.given
+        if location.by_folder and not location.weights_from:
+            path = str(location.folder) if location.state else location.path
+        flags = self.options.carried_flags
+        return command("fix", path_argument(path), "-o", suggested_out(location), *flags, *more)
 
     @cached_property
     def _called(self) -> dict[int, set[str]]:
@@ -108,3 +96,10 @@ class Case:
             if "tpu" in graph.tags and len(self.model.graphs) > 1:
                 found.update(map(id, graph.scopes))
         return found
+
+
+def suggested_out(location: Location) -> str:
+    name = Path(location.path).stem if location.is_file else location.folder.name
+    plain = "".join(letter for letter in name or "model" if letter not in "[]*?").lstrip(".-") + "-fixed"
+    would_lie_inside = location.folder == Path() and (location.is_folder or location.by_folder)
+    return str(Path("..", plain)) if would_lie_inside else plain

@@ -3,34 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tfdebugkit.report import Severity
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Repair:
-    """`apply` edits the model that was checked, and is called only when that model is a copy.
-
-    Without `apply`, making the copy is the repair: files get their right names and a new state file.
-    """
+    """`apply` edits the parts of the checked model in memory. The engine checks it again, and saves it."""
 
     title: str
-    apply: Callable[[], None] | None = None
+    apply: Callable[[], None] = lambda: None
     safe: bool = True
     details: Sequence[str] = ()
-    # It moves or deletes what other repairs hold on to, so the model is read again before the next.
+    # It moves or deletes what other repairs hold on to, so the model is checked again before the next.
     alone: bool = False
-
-
-def for_each(edit: Callable[[Item], None], items: Sequence[Item]) -> Callable[[], None]:
-    def apply() -> None:
-        for item in items:
-            edit(item)
-
-    return apply
+    # The fault lies in how the files are named or reached, and any saved copy is rid of it.
+    by_saving: bool = False
 
 
 @dataclass(frozen=True)

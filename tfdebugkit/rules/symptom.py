@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from tfdebugkit.formatting import command
+from tfdebugkit.formatting import command, path_argument
 from tfdebugkit.report import Severity, Skipped
 from tfdebugkit.rules.error_patterns import SHAPE
 from tfdebugkit.rules.problem import Problem
@@ -137,8 +137,7 @@ def answer(headline: str, *evidence: str, help: str, severity: Severity = "error
 
 
 def command_for(verb: str, error: MatchedError) -> str:
-    path = error["path"] or "MODEL"
-    return command(verb, f"./{path}" if path.startswith("-") else path)
+    return command(verb, path_argument(error["path"] or "MODEL"))
 
 
 def causes(*likeliest_first: str) -> list[str]:

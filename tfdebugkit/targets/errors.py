@@ -1,4 +1,9 @@
-"""The ways in which asking TensorFlow can fail."""
+"""The ways in which asking TensorFlow can fail. Its error texts are turned into codes here, and only here."""
+
+import re
+
+_FAILED_NODE = re.compile(r"for '\{\{node ([^}]+)\}\}|for '([^']+)' \(op:")
+NOTED_SHAPES_ERROR = "has an _output_shapes attribute inconsistent with the GraphDef"
 
 
 class WorkerError(Exception):
@@ -6,7 +11,29 @@ class WorkerError(Exception):
 
 
 class TensorFlowRaised(WorkerError):
-    """The job raised; the text is TensorFlow's own."""
+    """The job raised. `exception` is the name of the class, and `text` is TensorFlow's own."""
+
+    def __init__(self, exception: str, text: str) -> None:
+        super().__init__(exception, text)
+        self.exception, self.text = exception, text
+
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.text}"
+
+    @property
+    def refuses_noted_shapes(self) -> bool:
+        return NOTED_SHAPES_ERROR in self.text
+
+    @property
+    def lacks_kernel(self) -> bool:
+        pattern = r"No (registered .* )?OpKernel|not registered|Cannot assign a device"
+        return self.exception == "UnimplementedError" or bool(re.search(pattern, self.text))
+
+    @property
+    def shape_failure(self) -> tuple[str, str] | None:
+        """The node at which shape inference failed, and the reason."""
+        found = _FAILED_NODE.search(self.text)
+        return (found[1] or found[2], self.text[: found.start()].strip()) if found else None
 
 
 class WorkerDied(WorkerError):

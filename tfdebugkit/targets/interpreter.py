@@ -4,9 +4,9 @@ import importlib.util
 import os
 import sys
 from dataclasses import dataclass
-from typing import Any
 
 from tfdebugkit.targets.errors import TensorFlowUnavailable
+from tfdebugkit.targets.jobs import Answer, Job, LoadOpLibraries, RegisterExtraOps
 
 FIND_TENSORFLOW = "import importlib.util as u; s = u.find_spec('tensorflow'); print(s and s.origin or '')"
 
@@ -17,15 +17,12 @@ class Interpreter:
     op_libraries: tuple[str, ...] = ()
     with_contrib: bool = False  # also register the ops of tf.contrib and Addons, where they are installed
 
-    def ask(self, job: str, /, **arguments: Any) -> Any:
-        from tfdebugkit.targets import process
+    def run(self, job: Job[Answer]) -> Answer:
+        from tfdebugkit.targets.process import WORKERS
 
-        setup: process.Setup = ()
-        if self.with_contrib:
-            setup += (("execute.register_extra_ops", ()),)
-        if self.op_libraries:
-            setup += (("registry.load_op_libraries", (("paths", self.op_libraries),)),)
-        return process.ask(self.python, setup, job, arguments)
+        setup: list[Job[None]] = [RegisterExtraOps()] if self.with_contrib else []
+        setup += [LoadOpLibraries(self.op_libraries)] if self.op_libraries else []
+        return WORKERS.run(self.python, tuple(setup), job)
 
     def build_stamp(self) -> str:
         """Changes whenever TensorFlow or an op library is replaced, and costs no import of it."""

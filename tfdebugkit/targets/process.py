@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 import threading
 from pathlib import Path
-from typing import Any
 
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowRaised, TensorFlowUnavailable, WorkerDied
+from tfdebugkit.targets.jobs import Answer, Job
 
 SCRIPT = Path(__file__).parent.parent / "worker" / "main.py"
 SECONDS_PER_JOB = 300
@@ -18,7 +18,9 @@ SECONDS_PER_JOB = 300
 IDLE_SECONDS = 60
 PICKLE_PROTOCOL = 4
 
-Setup = tuple[tuple[str, tuple[tuple[str, Any], ...]], ...]
+Setup = tuple[Job[None], ...]
+# A forked process must not talk to its parent's workers.
+Key = tuple[int, str, Setup]
 
 
 class Worker:
@@ -43,13 +45,13 @@ class Worker:
         self.python = python
         self.timed_out = False
 
-    def ask(self, job: str, arguments: dict[str, Any], seconds: float) -> Any:
+    def run(self, job: Job[Answer], seconds: float) -> Answer:
         assert self.process.stdin and self.process.stdout
         timer = threading.Timer(seconds, self._time_out)
         timer.daemon = True
         timer.start()
         try:
-            pickle.dump((job, arguments), self.process.stdin, PICKLE_PROTOCOL)
+            pickle.dump((job.function, job.arguments()), self.process.stdin, PICKLE_PROTOCOL)
             self.process.stdin.flush()
             outcome, value = pickle.load(self.process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -59,8 +61,8 @@ class Worker:
         if outcome == "unavailable":
             raise TensorFlowUnavailable(self.python, value)
         if outcome == "raised":
-            raise TensorFlowRaised(value)
-        return value
+            raise TensorFlowRaised(*value)
+        return job.answer(value)
 
     def stop(self) -> None:
         self.process.kill()
@@ -81,32 +83,64 @@ class Worker:
         return f"TensorFlow's process ended with status {status}" + (f": {lines[-1]}" if lines else "")
 
 
-_idle: dict[tuple[int, str, Setup], tuple[Worker, threading.Timer]] = {}
+class Workers:
+    """Keeps a worker for a while after its job, since starting TensorFlow takes seconds."""
 
+    def __init__(self) -> None:
+        self._idle: dict[Key, tuple[Worker, threading.Timer]] = {}
 
-def ask(python: str, setup: Setup, job: str, arguments: dict[str, Any]) -> Any:
-    """Run "module.function" of the worker. `setup` lists the jobs that a new process does first."""
-    seconds = time_limit()
-    key = (os.getpid(), python, setup)
-    worker = _take(key)
-    pending = () if worker else setup
-    worker = worker or Worker(python)
-    try:
-        for first_job, first_arguments in pending:
-            worker.ask(first_job, dict(first_arguments), seconds)
-        pending = ()
-        answer = worker.ask(job, arguments, seconds)
-    except TensorFlowRaised as error:
-        if pending:
+    def run(self, python: str, setup: Setup, job: Job[Answer]) -> Answer:
+        """`setup` lists the jobs that a new process does first."""
+        seconds, key = time_limit(), (os.getpid(), python, setup)
+        worker = self._take(key) or _started(python, setup, seconds)
+        try:
+            answer = worker.run(job, seconds)
+        except TensorFlowRaised:
+            self._keep(key, worker)
+            raise
+        except BaseException:
             worker.stop()
-            raise OpLibraryRefused(python, str(error)) from None
-        _keep(key, worker)
-        raise
-    except BaseException:
+            raise
+        self._keep(key, worker)
+        return answer
+
+    def stop(self) -> None:
+        for key in list(self._idle):
+            if key[0] == os.getpid():
+                self._retire(key)
+
+    def _take(self, key: Key) -> Worker | None:
+        worker, timer = self._idle.pop(key, (None, None))
+        if worker and timer:
+            timer.cancel()
+            if worker.process.poll() is None:
+                return worker
+            worker.stop()
+        return None
+
+    def _retire(self, key: Key) -> None:
+        if worker := self._take(key):
+            worker.stop()
+
+    def _keep(self, key: Key, worker: Worker) -> None:
+        self._retire(key)
+        timer = threading.Timer(IDLE_SECONDS, self._retire, [key])
+        timer.daemon = True
+        self._idle[key] = worker, timer
+        timer.start()
+
+
+def _started(python: str, setup: Setup, seconds: float) -> Worker:
+    worker = Worker(python)
+    try:
+        for job in setup:
+            worker.run(job, seconds)
+    except BaseException as error:
         worker.stop()
+        if isinstance(error, TensorFlowRaised):
+            raise OpLibraryRefused(python, str(error)) from None
         raise
-    _keep(key, worker)
-    return answer
+    return worker
 
 
 def time_limit() -> float:
@@ -117,31 +151,5 @@ def time_limit() -> float:
         raise UsageError(f"TFDEBUGKIT_TIME_LIMIT must be a number of seconds, not {text!r}") from None
 
 
-def _take(key: tuple[int, str, Setup]) -> Worker | None:
-    worker, timer = _idle.pop(key, (None, None))
-    if worker and timer:
-        timer.cancel()
-        if worker.process.poll() is None:
-            return worker
-        worker.stop()
-    return None
-
-
-def _retire(key: tuple[int, str, Setup]) -> None:
-    if worker := _take(key):
-        worker.stop()
-
-
-def _keep(key: tuple[int, str, Setup], worker: Worker) -> None:
-    _retire(key)
-    timer = threading.Timer(IDLE_SECONDS, _retire, [key])
-    timer.daemon = True
-    _idle[key] = worker, timer
-    timer.start()
-
-
-@atexit.register
-def stop_workers() -> None:
-    for key in list(_idle):
-        if key[0] == os.getpid():
-            _retire(key)
+WORKERS = Workers()
+atexit.register(WORKERS.stop)

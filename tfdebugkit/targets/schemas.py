@@ -6,8 +6,9 @@ from typing import Any
 from tfdebugkit.targets import cache as disk
 from tfdebugkit.targets.errors import TensorFlowUnavailable, WorkerError
 from tfdebugkit.targets.interpreter import OWN, Interpreter
+from tfdebugkit.targets.jobs import TakeSnapshot
 
-# Generated at run time, so unknown to a type checker.
+# Any message for which protos.py has no type.
 Proto = Any
 
 REF_OFFSET = 100
@@ -19,7 +20,7 @@ def answers(interpreter: Interpreter, stamp: str) -> disk.Parts:
     parts = disk.read(stamp)
     if parts is None:
         try:
-            parts = interpreter.ask("registry.snapshot", with_schemas=interpreter == OWN)
+            parts = interpreter.run(TakeSnapshot(with_schemas=interpreter == OWN))
         except WorkerError as error:
             raise TensorFlowUnavailable(interpreter.python, str(error)) from None
         disk.write(stamp, parts)
@@ -27,7 +28,7 @@ def answers(interpreter: Interpreter, stamp: str) -> disk.Parts:
 
 
 @cache
-def _pool() -> Any:
+def pool() -> Any:
     from google.protobuf import descriptor_pb2, descriptor_pool
 
     # A private pool cannot clash with a TensorFlow that the user has imported.
@@ -41,12 +42,12 @@ def _pool() -> Any:
 def message(name: str) -> Any:
     from google.protobuf import message_factory
 
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(f"tensorflow.{name}"))
+    return message_factory.GetMessageClass(pool().FindMessageTypeByName(f"tensorflow.{name}"))
 
 
 @cache
 def _dtype_names() -> dict[int, str]:
-    values = _pool().FindEnumTypeByName("tensorflow.DataType").values
+    values = pool().FindEnumTypeByName("tensorflow.DataType").values
     names = {value.number: value.name.removeprefix("DT_").lower() for value in values}
     return {number: NUMPY_NAMES.get(name, name) for number, name in names.items() if number < REF_OFFSET}
 

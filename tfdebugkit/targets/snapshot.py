@@ -7,7 +7,11 @@ from functools import cache, cached_property
 from tfdebugkit.targets import cache as disk
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 from tfdebugkit.targets.interpreter import OWN, Interpreter
-from tfdebugkit.targets.schemas import Proto, answers, dtype_name, message
+from tfdebugkit.targets.protos import (
+    KernelDef,
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import answers, dtype_name, message
 
 
 def release(version: str) -> tuple[int, ...]:
@@ -24,11 +28,11 @@ class Snapshot:
         self.name = "TensorFlow " + ".".join(map(str, self.release))
 
     @cached_property
-    def ops(self) -> dict[str, Proto]:
+    def ops(self) -> OpDefs:
         return {op.name: op for op in message("OpList").FromString(self._parts["ops"]).op}
 
     @cached_property
-    def _kernels(self) -> dict[str, list[Proto]]:
+    def _kernels(self) -> dict[str, list[KernelDef]]:
         by_op = defaultdict(list)
         for kernel in message("KernelList").FromString(self._parts["kernels"]).kernel:
             by_op[kernel.op].append(kernel)
@@ -37,7 +41,7 @@ class Snapshot:
     def has_op(self, op: str) -> bool:
         return op in self.ops
 
-    def kernels(self, op: str, device: str = "CPU") -> list[Proto]:
+    def kernels(self, op: str, device: str = "CPU") -> list[KernelDef]:
         """Those that placement can choose: a labelled kernel is only used on request."""
         return [k for k in self._kernels.get(op, ()) if k.device_type in (device, "DEFAULT") and not k.label]
 

@@ -40,10 +40,10 @@ def _inside(folder: str) -> Iterator[None]:
         os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
 
-def read_checkpoint(folder: str, prefix: str, names: List[str]) -> None:
-    with _inside(folder):
-        reader = tf.train.NewCheckpointReader(prefix)
-        for name in names:
+def read_checkpoint(source: Dict[str, Any]) -> None:
+    with _inside(source["folder"]):
+        reader = tf.train.NewCheckpointReader(source["prefix"])
+        for name in source["names"]:
             reader.get_tensor(name)
 
 
@@ -57,16 +57,18 @@ def load_as_object(folder: str, tags: List[str], calls: Dict[str, Dict[str, str]
             function(**{key: tf.constant(given[feed], specs[key].dtype) for key, feed in arguments.items()})
 
 
-def run(folder: str, model: Dict[str, Any], feeds: bytes, fetches: List[str]) -> Dict[str, Any]:
+def run(
+    source: Dict[str, Any], tags: List[str], restore: Optional[List[str]], feeds: bytes, fetches: List[str]
+) -> Dict[str, Any]:
     """Raises if the model does not load. Arrays travel as .npz, the one form that every NumPy reads."""
-    with _inside(folder), tf.Graph().as_default(), tf.Session() as session:
-        _load(session, **model)
+    with _inside(source["folder"]), tf.Graph().as_default(), tf.Session() as session:
+        _load(session, source, tags, restore)
         # A session finds kernels and devices for the whole graph at its first run.
         session.run(tf.no_op())
         try:
             results = session.run(fetches, _unpack(feeds)) if fetches else []
         except Exception as error:
-            return {"error": "{}: {}".format(type(error).__name__, getattr(error, "message", error))}
+            return {"error": (type(error).__name__, str(getattr(error, "message", error)))}
     packed = io.BytesIO()
     np.savez(packed, *map(_plain, results))
     return {"results": packed.getvalue()}
@@ -76,21 +78,14 @@ def _unpack(feeds: bytes) -> Dict[str, Any]:
     return dict(np.load(io.BytesIO(feeds))) if feeds else {}
 
 
-def _load(
-    session: Any,
-    form: str,
-    path: str,
-    text: bool,
-    tags: List[str],
-    prefix: Optional[str],
-    restore: Optional[List[str]],
-) -> None:
+def _load(session: Any, source: Dict[str, Any], tags: List[str], restore: Optional[List[str]]) -> None:
+    form, path, prefix = source["form"], source["path"], source["prefix"]
     if form == "SavedModel":
         tf.saved_model.loader.load(session, tags, path)
         return
     proto = meta_graph_pb2.MetaGraphDef() if form == "MetaGraphDef" else tf.GraphDef()
     with open(path, "rb") as file:
-        if text:
+        if source["text"]:
             text_format.Merge(file.read().decode("utf-8"), proto)
         else:
             proto.ParseFromString(file.read())

@@ -43,7 +43,7 @@ def answer(job: str, arguments: Any) -> Tuple[str, Any]:
     try:
         return "ok", getattr(importlib.import_module(PACKAGE + "." + module), function)(**arguments)
     except Exception as error:
-        return "raised", "{}: {}".format(type(error).__name__, error)
+        return "raised", (type(error).__name__, str(error))
 
 
 def main() -> None:

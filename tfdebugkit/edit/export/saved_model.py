@@ -1,15 +1,16 @@
 """Make a SavedModel of a frozen graph, or of a checkpoint with its .meta."""
 
 import re
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tfdebugkit.edit.weights.rename import rewrite
-from tfdebugkit.files.paths import SHARD_PATTERN
-from tfdebugkit.formats.checkpoint.bundle import Bundle
+from tfdebugkit.files.sniff import GraphForm
+from tfdebugkit.formats.graphdef.graph_file import GraphFile
+from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import Model
+from tfdebugkit.formats.saved_model.format import FORMAT as SAVED_MODEL
+from tfdebugkit.formats.saved_model.layout import BINARY
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.tensors import set_shape
 from tfdebugkit.graph.view import Graph, node_of
@@ -17,12 +18,12 @@ from tfdebugkit.report import TensorRow
 from tfdebugkit.targets.schemas import Proto, dtype_number, message
 
 
-def export(
+def to_saved_model(
     model: Model, inputs: Sequence[TensorRow], outputs: Sequence[TensorRow], assets: Mapping[str, Path]
-) -> None:
-    """Replaces the files in the folder of a copy. `assets` is keyed by the tensor that holds each path."""
-    graph, location = model.main_graph, model.location
-    assert graph is not None and model.graph_file is not None
+) -> Model:
+    """`assets` is keyed by the tensor that holds each path."""
+    graph, folder = model.main_graph, model.location.folder
+    assert graph is not None
     saved = message("SavedModel")(saved_model_schema_version=1)
     meta = saved.meta_graphs.add()
     if graph.meta is None:
@@ -38,15 +39,13 @@ def export(
     _avoid_case_clashes(meta.graph_def, signature.outputs)
     _initialise_tables(graph, meta)
     for tensor, file in assets.items():
-        (location.folder / "assets").mkdir(exist_ok=True)
-        shutil.copyfile(file, location.folder / "assets" / file.name)
         meta.asset_file_def.add(filename=file.name, tensor_info={"name": tensor})
-    (location.folder / "saved_model.pb").write_bytes(saved.SerializeToString())
-    model.graph_file.path.unlink()
-    if model.weights is not None:
-        if not isinstance(model.weights, Bundle):
-            rewrite(location, model.weights, {})
-        _move_weights(location.folder, SHARD_PATTERN.sub("", location.prefix or ""))
+    return Model(
+        Location(SAVED_MODEL, folder, graph=BINARY),
+        GraphFile(folder / BINARY, GraphForm.SAVED_MODEL, saved),
+        model.weights,
+        attachments={f"assets/{file.name}": file for file in assets.values()},
+    )
 
 
 def _describe(infos: Proto, rows: Sequence[TensorRow]) -> None:
@@ -80,12 +79,3 @@ def _initialise_tables(graph: Graph, meta: Proto) -> None:
         main = meta.graph_def.node.add(name="saved_model_main_op", op="NoOp")
         main.input.extend(f"^{node_of(name)}" for name in names)
         meta.collection_def["saved_model_main_op"].node_list.value.append(main.name)
-
-
-def _move_weights(folder: Path, prefix: str) -> None:
-    files = [
-        path for path in folder.iterdir() if re.fullmatch(re.escape(prefix) + r"\.(index|data-.*)", path.name)
-    ]
-    (folder / "variables").mkdir()
-    for path in files:
-        path.replace(folder / "variables" / f"variables{path.name.removeprefix(prefix)}")

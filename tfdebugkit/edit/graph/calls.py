@@ -7,8 +7,13 @@ from typing import Any
 from tfdebugkit.edit.graph.nodes import drop_attrs, respell_outputs, set_attrs
 from tfdebugkit.graph.op_defs import output_names
 from tfdebugkit.graph.tensors import set_integers
-from tfdebugkit.graph.view import Scope, Site
-from tfdebugkit.targets.schemas import REF_OFFSET, Proto, message
+from tfdebugkit.graph.view import Function, Scope, Site
+from tfdebugkit.targets.protos import (
+    FunctionDef,
+    NodeDef,
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import REF_OFFSET, message
 
 FUNCTION_PREFIX = "lowered_"
 
@@ -17,13 +22,13 @@ def is_ours(scope: Scope) -> bool:
     return scope.name.startswith(FUNCTION_PREFIX)
 
 
-def replace_with_call(site: Site, functions: Sequence[Proto], old_outputs: Sequence[str]) -> None:
+def replace_with_call(site: Site, functions: Sequence[FunctionDef], old_outputs: Sequence[str]) -> None:
     """The first function is called. `old_outputs` spells the node's outputs as functions did: "beams:0"."""
     node, graph, signature = site.node, site.scope.graph, functions[0].signature
     for function in functions:
         if function.signature.name not in graph.functions:
             graph.proto.library.function.append(function)
-            graph.functions[function.signature.name] = Scope(graph, graph.proto.library.function[-1])
+            graph.functions[function.signature.name] = Function(graph, graph.proto.library.function[-1])
     drop_attrs(node, *[name for name in node.attr if name != "_output_shapes"])
     node.ClearField("experimental_type")
     node.op = "StatefulPartitionedCall" if signature.is_stateful else "PartitionedCall"
@@ -40,7 +45,7 @@ def replace_with_call(site: Site, functions: Sequence[Proto], old_outputs: Seque
 class Wrapper:
     """Builds a function around a copy of one node."""
 
-    def __init__(self, ops: dict[str, Proto], input_types: Sequence[int]) -> None:
+    def __init__(self, ops: OpDefs, input_types: Sequence[int]) -> None:
         self._ops = ops
         self._function = message("FunctionDef")()
         self.arguments = [f"input_{index}" for index in range(len(input_types))]
@@ -58,14 +63,14 @@ class Wrapper:
         node.attr["dtype"].type = node.attr["value"].tensor.dtype
         return self.outputs(node)[0]
 
-    def copy(self, original: Proto, inputs: Sequence[str]) -> Proto:
+    def copy(self, original: NodeDef, inputs: Sequence[str]) -> NodeDef:
         node = self._add(original.op, inputs)
         for name in original.attr:
             if not name.startswith("_"):
                 node.attr[name].CopyFrom(original.attr[name])
         return node
 
-    def outputs(self, node: Proto) -> list[str]:
+    def outputs(self, node: NodeDef) -> list[str]:
         return [f"{node.name}:{name}" for name in output_names(node, self._ops[node.op])]
 
     def install(self, site: Site, purpose: str, results: Sequence[str], types: Sequence[int]) -> None:
@@ -77,6 +82,6 @@ class Wrapper:
         function.signature.name = f"{FUNCTION_PREFIX}{purpose}_{digest}"
         replace_with_call(site, [function], output_names(site.node, self._ops[site.node.op]))
 
-    def _add(self, op: str, inputs: Sequence[str]) -> Proto:
+    def _add(self, op: str, inputs: Sequence[str]) -> NodeDef:
         nodes = self._function.node_def
         return nodes.add(name=f"{op}_{len(nodes)}", op=op, input=inputs)

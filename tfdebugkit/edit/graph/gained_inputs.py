@@ -1,7 +1,7 @@
 """Inputs that ops have gained, with values that keep the old meaning."""
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.nodes import add_integers, add_node, forget_op, output_of
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph.flatten import origin_of
 from tfdebugkit.graph.tensors import stored_elements
 from tfdebugkit.graph.view import Site, attribute, data_inputs, node_of
@@ -53,6 +53,8 @@ def _deleted_key(site: Site) -> str:
     tensor = node.attr["value"].tensor
     tensor.dtype = empty.dtype
     tensor.tensor_shape.CopyFrom(empty.tensor_shape)
-    values = {"string": tensor.string_val, "int32": tensor.int_val, "int64": tensor.int64_val}[dtype]
-    values.append(UNUSED_KEYS.get(dtype, UNUSED_TEXT_KEY))
+    if dtype == "string":
+        tensor.string_val.append(UNUSED_TEXT_KEY)
+    else:
+        (tensor.int_val if dtype == "int32" else tensor.int64_val).append(UNUSED_KEYS[dtype])
     return output_of(site.scope, node)

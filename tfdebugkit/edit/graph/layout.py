@@ -5,7 +5,10 @@ from typing import NamedTuple
 from tfdebugkit.edit.graph.calls import Wrapper
 from tfdebugkit.graph.op_defs import input_types, output_types
 from tfdebugkit.graph.view import Site, attribute
-from tfdebugkit.targets.schemas import Proto, dtype_number
+from tfdebugkit.targets.protos import (
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import dtype_number
 
 LAST_OF = {"NCHW": "NHWC", "NCDHW": "NDHWC"}
 
@@ -42,7 +45,7 @@ BATCH_NORM_LAYOUTS = {
 }
 
 
-def to_channels_last(site: Site, ops: dict[str, Proto]) -> None:
+def to_channels_last(site: Site, ops: OpDefs) -> None:
     node, definition = site.node, ops[site.node.op]
     layout, first = (LAYOUTS | BATCH_NORM_LAYOUTS)[node.op], attribute(node, "data_format")
     there = [first.index(axis) for axis in LAST_OF[first]]

@@ -7,17 +7,18 @@ from typing import Any
 from tfdebugkit.edit.graph.calls import replace_with_call
 from tfdebugkit.edit.graph.nodes import forget_op
 from tfdebugkit.edit.graph.op_form import OpForm
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph.op_defs import output_names, type_of
 from tfdebugkit.graph.tensors import attr_value
 from tfdebugkit.graph.view import Site, data_inputs
 from tfdebugkit.targets.interpreter import OWN
+from tfdebugkit.targets.jobs import TraceLowering
+from tfdebugkit.targets.protos import (
+    OpDefs,
+)
 from tfdebugkit.targets.schemas import Proto, dtype_number, message
 
 InputTypes = list[str | list[str]]
-
-
-class Refusal(Exception):
-    """Why a node cannot be repaired."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Lowering:
     old_outputs: list[str]
 
 
-def plan_lowering(site: Site, forms: Sequence[OpForm], ops: dict[str, Proto]) -> Lowering:
+def plan_lowering(site: Site, forms: Sequence[OpForm], ops: OpDefs) -> Lowering:
     """Raises Refusal."""
     node, inputs = site.node, data_inputs(site.node)
     definition = site.scope.graph.writer_ops.get(node.op) or ops.get(node.op)
@@ -64,13 +65,11 @@ def plan_lowering(site: Site, forms: Sequence[OpForm], ops: dict[str, Proto]) ->
 def lower(lowerings: Sequence[Lowering]) -> None:
     traced: dict[str, Proto] = {}
     for each in lowerings:
-        request = {"lowering": each.form.lowering, "input_types": each.input_types, "attrs": each.attrs}
-        if repr(request) not in traced:
-            traced[repr(request)] = message("FunctionDefLibrary").FromString(
-                OWN.ask("trace.trace", **request)
-            )
+        job = TraceLowering(each.form.lowering, each.input_types, each.attrs)
+        if repr(job) not in traced:
+            traced[repr(job)] = message("FunctionDefLibrary").FromString(OWN.run(job))
         op = each.site.node.op
-        replace_with_call(each.site, traced[repr(request)].function, each.old_outputs)
+        replace_with_call(each.site, traced[repr(job)].function, each.old_outputs)
         forget_op(each.site.scope, op)
 
 

@@ -5,22 +5,24 @@ from typing import Any
 
 from tfdebugkit.graph.tensors import set_integers
 from tfdebugkit.graph.view import Scope, Site
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.protos import (
+    NodeDef,
+)
 
 
-def set_attrs(node: Proto, **values: Any) -> None:
+def set_attrs(node: NodeDef, **values: Any) -> None:
     """Each value is a field of AttrValue and its content, such as `T=("type", 1)`."""
     for name, (field, value) in values.items():
         setattr(node.attr[name], field, value)
 
 
-def drop_attrs(node: Proto, *names: str) -> None:
+def drop_attrs(node: NodeDef, *names: str) -> None:
     for name in names:
         if name in node.attr:
             del node.attr[name]
 
 
-def add_node(scope: Scope, stem: str, op: str, inputs: list[str], **attrs: Any) -> Proto:
+def add_node(scope: Scope, stem: str, op: str, inputs: list[str], **attrs: Any) -> NodeDef:
     name, number = stem, 0
     while name in scope.by_name:
         number += 1
@@ -30,7 +32,7 @@ def add_node(scope: Scope, stem: str, op: str, inputs: list[str], **attrs: Any) 
     return node
 
 
-def output_of(scope: Scope, node: Proto, argument: str = "output") -> str:
+def output_of(scope: Scope, node: NodeDef, argument: str = "output") -> str:
     return f"{node.name}:{argument}:0" if scope.name else str(node.name)
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.nodes import forget_op
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import Graph, Site, closure, node_of
 from tfdebugkit.targets.schemas import Proto, message
@@ -35,7 +35,7 @@ class Pruning:
         initializers = self._clean_collections() if graph.meta is not None else set()
         for node in graph.top.nodes:
             if node.name in initializers:  # A variable's record must name one.
-                node.CopyFrom(type(node)(name=node.name, op="NoOp"))
+                node.CopyFrom(message("NodeDef")(name=node.name, op="NoOp"))
         _remove(graph.proto.node, lambda node: node.name in self.nodes and node.name not in initializers)
         library = graph.proto.library
         _remove(library.function, lambda function: function.signature.name in self.functions)

@@ -4,10 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tfdebugkit.edit.graph.calls import Wrapper
-from tfdebugkit.edit.graph.lower import Refusal
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph.op_defs import input_types, output_index, output_types
 from tfdebugkit.graph.view import CALL_OPS, Graph, Scope, Site, data_inputs, node_of, tensor_of
-from tfdebugkit.targets.schemas import Proto, dtype_number
+from tfdebugkit.targets.protos import (
+    NodeDef,
+    OpDef,
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import Proto, dtype_number, message
 
 # Ops that mean the same on floats as on integers, so that a result which became a float may flow through.
 CARRIES_FLOATS = """
@@ -18,17 +23,17 @@ CARRIES_FLOATS = """
 """.split()
 
 
-def compute_in(site: Site, attrs: Sequence[str], dtype: str, ops: dict[str, Proto]) -> None:
+def compute_in(site: Site, attrs: Sequence[str], dtype: str, ops: OpDefs) -> None:
     """The result is cast back."""
     _wrap(site, attrs, dtype_number(dtype), ops, True, set())
 
 
 def _wrap(
-    site: Site, attrs: Sequence[str], wide: int, ops: dict[str, Proto], cast_back: bool, already: set[int]
+    site: Site, attrs: Sequence[str], wide: int, ops: OpDefs, cast_back: bool, already: set[int]
 ) -> None:
     """`already` lists the inputs that arrive in the new type."""
     node, definition = site.node, ops[site.node.op]
-    widened = type(node)(op=node.op, attr={name: node.attr[name] for name in node.attr})
+    widened = message("NodeDef")(op=node.op, attr={name: node.attr[name] for name in node.attr})
     for attr in attrs:
         widened.attr[attr].type = wide
     given = [wide if index in already else each for index, each in enumerate(input_types(node, definition))]
@@ -49,11 +54,11 @@ def _wrap(
 class FloatResults:
     """Plans to make integer nodes, and all that is computed from them, float32. Raises Refusal."""
 
-    def __init__(self, graph: Graph, ops: dict[str, Proto], sites: list[Site], attr: str) -> None:
+    def __init__(self, graph: Graph, ops: OpDefs, sites: list[Site], attr: str) -> None:
         self._graph, self._ops, self._float = graph, ops, dtype_number("float32")
         self._wrapped: dict[tuple[str, str], tuple[Site, str, set[int]]] = {}
         self._steps: list[Callable[[], None]] = []
-        self._pending: list[tuple[Scope, Proto, int]] = []
+        self._pending: list[tuple[Scope, NodeDef, int]] = []
         for site in sites:
             self._retype(site, attr)
         while self._pending:
@@ -77,12 +82,12 @@ class FloatResults:
             self._pending += [(site.scope, site.node, index) for index in results]
         return self._wrapped[key][2]
 
-    def _typed_by(self, node: Proto, attr: str, types: Callable[[Proto, Proto], list[int]]) -> list[int]:
-        marked = type(node)(op=node.op, attr={name: node.attr[name] for name in node.attr})
+    def _typed_by(self, node: NodeDef, attr: str, types: Callable[[NodeDef, OpDef], list[int]]) -> list[int]:
+        marked = message("NodeDef")(op=node.op, attr={name: node.attr[name] for name in node.attr})
         marked.attr[attr].type = mark = dtype_number("variant")
         return [index for index, each in enumerate(types(marked, self._ops[node.op])) if each == mark]
 
-    def _follow(self, scope: Scope, source: Proto, output: int) -> None:
+    def _follow(self, scope: Scope, source: NodeDef, output: int) -> None:
         def is_it(reference: str) -> bool:
             same = node_of(reference) == source.name
             return same and output_index(reference, source, self._ops.get(source.op)) == output

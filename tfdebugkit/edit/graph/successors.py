@@ -3,7 +3,9 @@
 from tfdebugkit.edit.graph.nodes import drop_attrs, forget_op, respell_outputs
 from tfdebugkit.graph.op_defs import output_names
 from tfdebugkit.graph.view import Site
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.protos import (
+    OpDefs,
+)
 
 _BATCHED = (
     "Cholesky CholeskyGrad MatrixBandPart MatrixDeterminant MatrixDiag MatrixDiagPart MatrixInverse"
@@ -17,7 +19,7 @@ SUCCESSORS = {f"Batch{op}": op for op in _BATCHED.split()} | {
 }
 
 
-def rename_op(site: Site, successor: str, ops: dict[str, Proto]) -> None:
+def rename_op(site: Site, successor: str, ops: OpDefs) -> None:
     node, old = site.node, site.node.op
     before = output_names(node, ops[old]) if old in ops else []
     node.op = successor

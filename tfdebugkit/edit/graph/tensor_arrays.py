@@ -2,17 +2,20 @@
 
 import re
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.nodes import add_integers, add_node, drop_attrs, forget_op, set_attrs
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph.view import Scope, closure, node_of
-from tfdebugkit.targets.schemas import Proto, dtype_number
+from tfdebugkit.targets.protos import (
+    NodeDef,
+)
+from tfdebugkit.targets.schemas import dtype_number
 
 OLD_OP = re.compile(r"TensorArray(|Grad|Write|Read|Gather|Scatter|Concat|Split|Size|Close|Pack|Unpack)(V2)?")
 CARRIERS = ("Enter", "RefEnter", "Switch", "RefSwitch", "Identity", "RefIdentity")
 MAKERS = ("TensorArray", "TensorArrayV2", "TensorArrayGrad", "TensorArrayGradV2")
 
 
-def handle_carriers(scope: Scope) -> list[Proto]:
+def handle_carriers(scope: Scope) -> list[NodeDef]:
     """The nodes that pass a handle into loops and branches. Raises Refusal if anything else takes one."""
     if scope.name:
         raise Refusal("it is inside a function")
@@ -43,7 +46,7 @@ def modernise(scope: Scope) -> None:
             drop_attrs(node, "_output_shapes")
 
 
-def _all_indices(scope: Scope, node: Proto) -> str:
+def _all_indices(scope: Scope, node: NodeDef) -> str:
     int32, stem = ("type", dtype_number("int32")), f"{node.name}/indices"
     if node.op == "TensorArrayPack":
         size = add_node(scope, f"{stem}/size", "TensorArraySizeV3", list(node.input))

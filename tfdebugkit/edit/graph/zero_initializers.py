@@ -1,14 +1,17 @@
 """The two ops with which tf.contrib zeroed a variable. They write to it, so they are no lowerings."""
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.nodes import add_node, drop_attrs, forget_op, set_attrs
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph.view import VARIABLE_OPS, Site, node_of
-from tfdebugkit.targets.schemas import Proto, dtype_number
+from tfdebugkit.targets.protos import (
+    NodeDef,
+)
+from tfdebugkit.targets.schemas import dtype_number
 
 OPS = ("ZeroInitializer", "ZeroVarInitializer")
 
 
-def variable_of(site: Site) -> Proto:
+def variable_of(site: Site) -> NodeDef:
     variable = site.scope.by_name.get(node_of(site.node.input[0])) if site.node.input else None
     if site.scope.name or variable is None or variable.op not in VARIABLE_OPS:
         raise Refusal("it is not applied to a variable directly")

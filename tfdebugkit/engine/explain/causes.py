@@ -9,7 +9,7 @@ from tfdebugkit.engine.explain.confirm import confirmed
 from tfdebugkit.engine.explain.logs import plain_text, require_within_limit
 from tfdebugkit.engine.explain.matching import Haystack
 from tfdebugkit.engine.explain.tracebacks import own_lines
-from tfdebugkit.report import SEVERITIES, Explanation, Finding, Skipped, UsageError
+from tfdebugkit.report import SEVERITIES, Explanation, Skipped, UsageError
 from tfdebugkit.rules import Rule, all_rules
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom
@@ -33,7 +33,7 @@ _SOMETHING_ELSE = (
 class _Reading:
     rule: Rule
     symptom: Symptom
-    seen: MatchedError
+    error: MatchedError
     problem: Problem
 
 
@@ -45,58 +45,63 @@ def explain(source: str | BaseException) -> Explanation:
     require_within_limit(len(source))
     haystack = Haystack(plain_text(source))
     readings = _causes(list(_readings(haystack)))
-    skipped = [skip for reading in readings[:MOST_FINDINGS] for skip in reading.seen.skipped]
+    skipped = [skip for reading in readings[:MOST_FINDINGS] for skip in reading.error.skipped]
     if len(readings) > MOST_FINDINGS:
         skipped.append(Skipped("later errors", f"only the first {MOST_FINDINGS} causes are shown"))
     if haystack.left_unread:
         skipped.append(
             Skipped("repeats", "of a message that recurs very often, the first and last were read")
         )
-    findings, unchecked = confirmed([_finding(reading) for reading in readings[:MOST_FINDINGS]])
+    readings = readings[:MOST_FINDINGS]
+    groups, unchecked = confirmed([reading.rule.finding(reading.problem) for reading in readings])
+    findings = []
+    for reading, (first, *others) in zip(readings, groups, strict=True):
+        message = "\n".join([first.message, *own_lines(reading.error.text, reading.error.start)])
+        findings += [replace(first, message=message), *others]
     return Explanation(findings, list(dict.fromkeys(skipped + unchecked)))
 
 
 def _readings(haystack: Haystack) -> Iterator[_Reading]:
     for rule in all_rules().values():
-        for symptom in getattr(rule.module, "SYMPTOMS", ()):
+        for symptom in rule.symptoms:
             matches = haystack.matches(symptom)
             if len(matches) > 2 * MOST_READINGS:
                 # Every different message is still read, up to the same number.
-                different = {haystack.text[seen.start : seen.end]: seen for seen in reversed(matches)}
-                matches = sorted(different.values(), key=lambda seen: seen.start)
+                different = {haystack.text[error.start : error.end]: error for error in reversed(matches)}
+                matches = sorted(different.values(), key=lambda error: error.start)
                 haystack.left_unread |= len(matches) > 2 * MOST_READINGS
                 matches = matches[:MOST_READINGS] + matches[MOST_READINGS:][-MOST_READINGS:]
-            for seen in matches:
-                if problem := _read(symptom, seen):
-                    yield _Reading(rule, symptom, seen, problem)
+            for error in matches:
+                if problem := _read(symptom, error):
+                    yield _Reading(rule, symptom, error, problem)
 
 
-def _read(symptom: Symptom, seen: MatchedError) -> Problem | None:
-    if symptom.needs and not seen.near(symptom.needs):
+def _read(symptom: Symptom, error: MatchedError) -> Problem | None:
+    if symptom.needs and not error.near(symptom.needs):
         return None
-    if not seen["path"] and (path := _being_loaded(seen)):
-        seen.fields["path"] = path
-    problem = symptom.read(seen)
+    if not error["path"] and (path := _being_loaded(error)):
+        error.fields["path"] = path
+    problem = symptom.read(error)
     if problem is None or not symptom.shared:
         return problem
-    packages = re.findall(r"-packages[\\/](\w+)", seen.before)[-3:]
-    message = seen.before[-80:].rpartition("\n")[2] + seen.after[:300]
-    if re.search(_SOMETHING_ELSE, " ".join([*packages, message.replace(seen["path"], "")]), re.IGNORECASE):
+    packages = re.findall(r"-packages[\\/](\w+)", error.before)[-3:]
+    message = error.before[-80:].rpartition("\n")[2] + error.after[:300]
+    if re.search(_SOMETHING_ELSE, " ".join([*packages, message.replace(error["path"], "")]), re.IGNORECASE):
         return None
-    if seen.near(_TENSORFLOW):
+    if error.near(_TENSORFLOW):
         return problem
-    if seen.near(_SOMETHING_ELSE) or seen.before.startswith("Traceback"):
+    if error.near(_SOMETHING_ELSE) or error.before.startswith("Traceback"):
         return None
     doubt = "other software prints these words too: this holds only if they came from TensorFlow or Keras"
     return replace(problem, severity="note", evidence=[doubt, *problem.evidence])
 
 
-def _being_loaded(seen: MatchedError) -> str:
+def _being_loaded(error: MatchedError) -> str:
     """Many errors name no file, but the log has just said which one it was loading."""
-    paths = _LOADING.findall(seen.text, max(0, seen.start - 4000), seen.start)
+    paths = _LOADING.findall(error.text, max(0, error.start - 4000), error.start)
     return (
         paths[-1]
-        if paths and re.search("RestoreV2|save_restore|servable", seen.before[-300:] + seen.after)
+        if paths and re.search("RestoreV2|save_restore|servable", error.before[-300:] + error.after)
         else ""
     )
 
@@ -104,7 +109,7 @@ def _being_loaded(seen: MatchedError) -> str:
 def _causes(readings: list[_Reading]) -> list[_Reading]:
     """One reading for each message and each cause, the gravest and earliest first."""
     statements: list[list[_Reading]] = []
-    for reading in sorted(readings, key=lambda reading: (reading.seen.start, -reading.seen.end)):
+    for reading in sorted(readings, key=lambda reading: (reading.error.start, -reading.error.end)):
         if statements and _continues(statements[-1][-1], reading):
             statements[-1].append(reading)
         else:
@@ -128,12 +133,12 @@ def _weakness(reading: _Reading) -> tuple[int, bool]:
 
 def _continues(earlier: _Reading, later: _Reading) -> bool:
     """The two matched the same words, parts of one message, or an error and the one that wraps it."""
-    gap = later.seen.start - earlier.seen.end
+    gap = later.error.start - earlier.error.end
     if gap < 0:
         return True
     if gap > LONGEST_TRACEBACK:
         return False
-    between = later.seen.text[earlier.seen.end : later.seen.start]
+    between = later.error.text[earlier.error.end : later.error.start]
     families = {earlier.rule.family, later.rule.family}
     akin = len(families) == 1 or families == {"path", "file"}
     if links := len(re.findall("During handling of the above|was the direct cause of", between)):
@@ -142,9 +147,4 @@ def _continues(earlier: _Reading, later: _Reading) -> bool:
         return False
     if families == {"shape"} and between.count("\n") <= 1 and earlier.symptom is not later.symptom:
         return True
-    return "\n" not in between and (earlier.symptom is not later.symptom or not later.seen.fields)
-
-
-def _finding(reading: _Reading) -> Finding:
-    evidence = [*reading.problem.evidence, *own_lines(reading.seen.text, reading.seen.start)]
-    return reading.rule.finding(replace(reading.problem, evidence=evidence))
+    return "\n" not in between and (earlier.symptom is not later.symptom or not later.error.fields)

@@ -6,34 +6,35 @@ from pathlib import Path
 
 from tfdebugkit.files.paths import is_network_share, is_remote
 from tfdebugkit.report import Finding, Skipped, UsageError
+from tfdebugkit.targets.errors import TensorFlowUnavailable
 
 MOST_MODELS = 3
 _FILE_FAMILIES = ("path", "file")
 _MODEL_ENDINGS = (".index", ".meta", ".pb", ".pbtxt", ".ckpt")
 
 
-def confirmed(findings: list[Finding]) -> tuple[list[Finding], list[Skipped]]:
-    """The findings, with what `check` finds in place of guesses."""
-    result: list[Finding] = []
+def confirmed(findings: list[Finding]) -> tuple[list[list[Finding]], list[Skipped]]:
+    """The findings, with what `check` finds in place of guesses. Each has its own list."""
+    result: list[list[Finding]] = []
     skipped: list[Skipped] = []
     checked: set[str] = set()
     for finding in findings:
         path = finding.facts.get("path", "")
         can_tell = finding.family in _FILE_FAMILIES or "op" in finding.facts
         if not (path and can_tell) or path in checked or len(checked) == MOST_MODELS:
-            result.append(finding)
+            result.append([finding])
         elif is_remote(path) or is_network_share(path):
-            result.append(finding)
+            result.append([finding])
             skipped.append(Skipped("the files", f"{path} is not a local path"))
         elif _is_here(path):
             checked.add(path)
             try:
-                result += _checked(finding, path)
+                result.append(_checked(finding, path))
             except UsageError as error:
-                result.append(finding)
+                result.append([finding])
                 skipped.append(Skipped("the files", str(error)))
         else:
-            result.append(finding)
+            result.append([finding])
     return result, skipped
 
 
@@ -54,13 +55,13 @@ def _is_here(path: str) -> bool:
 
 
 def _checked(guess: Finding, path: str) -> list[Finding]:
-    from tfdebugkit.engine.check import check
-    from tfdebugkit.rules.case import Options
+    from tfdebugkit.engine.check import check_sources
+    from tfdebugkit.options import Options
 
-    report = check([path], Options(quick=True))
-    if unavailable := [f for f in report.findings if f.rule == "tensorflow-unavailable"]:
-        raise UsageError(unavailable[0].headline)
-    own_lines = [line for line in guess.evidence if line.startswith(("your line", "the op was built"))]
+    try:
+        report = check_sources([path], Options(quick=True))
+    except TensorFlowUnavailable as error:
+        raise UsageError(f"TensorFlow cannot be used in {error.python}") from None
     about_files = guess.family in _FILE_FAMILIES
 
     def is_cause(finding: Finding) -> bool:
@@ -79,7 +80,7 @@ def _checked(guess: Finding, path: str) -> list[Finding]:
         remark = f"\na quick look at {path} here, without checksums, found no damage" if about_files else ""
         return [replace(guess, message=guess.message + remark)]
     first, *others = causes
-    message = "\n".join([first.message, f"confirmed by checking {path}", *own_lines])
+    message = "\n".join([first.message, f"confirmed by checking {path}"])
     return [
         replace(first, severity=guess.severity, message=message, facts=first.facts | guess.facts),
         *others,

@@ -5,11 +5,10 @@ import json
 import re
 from pathlib import Path
 
+from tfdebugkit.files.text import decode
 from tfdebugkit.report import UsageError
 
 LIMIT = 64 * 2**20
-# What consoles and editors write. Left to choose among all codecs, short texts are often misjudged.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252", "latin_1"]
 CONSOLE_WIDTHS = (80, 120)
 
 _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|[←␛\ufffd])\[[\d;?]{0,20}[A-Za-z]|\[\d[\d;]{0,12}m(?!\])")
@@ -29,8 +28,6 @@ def require_within_limit(size: int) -> None:
 
 def read_log(source: Path | bytes) -> str:
     """The text of a file or of standard input. Of a notebook, what its cells raised or logged."""
-    from charset_normalizer import from_bytes
-
     name = "the input"
     if isinstance(source, Path):
         name = str(source)
@@ -40,11 +37,9 @@ def read_log(source: Path | bytes) -> str:
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
     require_within_limit(len(source))
-    matches = from_bytes(source, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # Bytes that are valid UTF-8 are UTF-8, however odd a traceback looks as language.
-    match = min(matches, key=lambda each: each.encoding != "utf_8" or "\0" in str(each), default=None)
-    text = str(match)
-    if match is None or text.count("\0") * 50 > len(text):
+    decoded = decode(source)
+    text = decoded.text if decoded else ""
+    if decoded is None or text.count("\0") * 50 > len(text):
         raise UsageError(f"{name} is not text: explain reads error messages, and check reads models")
     return _notebook_errors(text, name) if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text) else text
 

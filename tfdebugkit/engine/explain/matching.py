@@ -41,7 +41,7 @@ class Haystack:
                         taken.update(span)
                         if not self._is_source_code(match):
                             found.append(MatchedError(self.text, span.start, span.stop, fields(match), found))
-        found.sort(key=lambda seen: seen.start)
+        found.sort(key=lambda error: error.start)
         return found
 
     def _candidates(self, wording: str) -> list[int]:

@@ -1,88 +1,86 @@
-"""Write a repaired copy of a model, and verify it."""
+"""Repair a draft of a model, save it, and verify the copy."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tfdebugkit.engine.check import Diagnosis, diagnose, finding, locate_with_checkpoint, unavailable
+from tfdebugkit.engine.diagnosis import diagnose, finding, unavailable
 from tfdebugkit.engine.fix import staging
-from tfdebugkit.engine.fix.repairs import FILE_FAMILIES, Mending, plan, record, steps_for
-from tfdebugkit.engine.fix.request import Request
-from tfdebugkit.engine.loading_code import loading_code
+from tfdebugkit.engine.fix.draft import Draft
+from tfdebugkit.engine.reading import locate_with_checkpoint
+from tfdebugkit.engine.verify.evidence import Evidence
+from tfdebugkit.engine.verify.run import verify
+from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import Model, read_model
 from tfdebugkit.graph.view import node_of
+from tfdebugkit.options import Options, Request
 from tfdebugkit.report import FixReport, Skipped, UsageError
-from tfdebugkit.rules.case import Options
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.version import outdated_shapes
 from tfdebugkit.targets.errors import TensorFlowUnavailable, WorkerError
 
 
+class NotedShapesRefused(Exception):
+    """Only TensorFlow's own import shows this fault, so `fix` starts again with that knowledge."""
+
+
 def fix(path: str, out: str, options: Options, request: Request) -> FixReport:
+    if options.quick and request.has_reference:
+        raise UsageError("a quick fix runs nothing, so it cannot compare with a reference")
+    options = replace(options, for_functions=request.form in ("saved-model", "keras"))
     try:
-        report = _fix(path, Path(out), options, request)
-        if report.out is None and any(outdated_shapes.COMPLAINT in each.message for each in report.findings):
-            return _fix(path, Path(out), replace(options, shapes_refused=True), request)
-        return report
+        with tempfile.TemporaryDirectory(prefix="tfdebugkit-") as scratch:
+            return _fix(path, Path(out), Path(scratch), options, request)
+    except NotedShapesRefused:
+        return fix(path, out, replace(options, shapes_refused=True), request)
     except TensorFlowUnavailable as error:
         return FixReport([unavailable(error)])
     except WorkerError as error:
-        problem = Problem(
-            "error", "TensorFlow failed while a repair was being made", str(error).splitlines()[:8]
-        )
-        return FixReport([finding("load-failure", problem)])
+        headline = "TensorFlow failed while a repair was being made"
+        return FixReport([finding("load-failure", Problem("error", headline, str(error).splitlines()[:8]))])
 
 
-def _fix(path: str, out: Path, options: Options, request: Request) -> FixReport:
+def _fix(path: str, out: Path, scratch: Path, options: Options, request: Request) -> FixReport:
     location = locate_with_checkpoint(path, options)
     staging.refuse_bad_destination(out, location)
-    options = replace(options, for_functions=request.saved_model)
     request.on_step("Checking the model")
-    original = read_model(location, options.quick)
-    _refuse_unknown_outputs(original, options)
-    diagnosis = diagnose(original, options)
-    steps = steps_for(diagnosis, request)
-    report = FixReport(diagnosis.findings, diagnosis.skipped, dry_run=request.dry_run)
-    if _has_lost_data(diagnosis, request):
-        return report
-    planned = plan(original, diagnosis, options, request)
+    model = replace(read_model(location, options.quick), scratch=scratch)
+    _refuse_unknown_outputs(model, options)
+    draft = Draft(model, diagnose(model, options), options, request)
+    as_found = FixReport(draft.diagnosis.findings, draft.diagnosis.skipped, dry_run=request.dry_run)
+    if not draft.has_lost_data:
+        draft.repair()
+    if draft.has_lost_data:
+        return replace(as_found, findings=draft.remaining) if draft.applied else as_found
     if request.dry_run:
-        return planned
-    if not steps and not (request.rename or request.drop or (request.saved_model and report.ok)):
-        return _with_model(_verified(report, original, original, options, request), original)
+        return FixReport(draft.remaining, draft.diagnosis.skipped, applied=draft.applied, dry_run=True)
+    if not draft.applied:
+        return _with_model(as_found, model, _verify(as_found, model, location, options, request))
+    return _save(draft, location, out)
+
+
+def _save(draft: Draft, original: Location, out: Path) -> FixReport:
+    options, request = draft.options, draft.request
+    if not (request.follow_links or request.trust):
+        staging.refuse_links_that_leave(draft.model)
     with staging.staging_folder(out) as stage:
-        request.on_step("Copying")
-        staging.copy_model(original, stage, request.trust, any(rule.family == "path" for rule, _, _ in steps))
-        mending = Mending(stage, original, options, request)
-        copy = mending.run()
-        by_copying = [record(step.rule.name, step.repair) for step in steps if step.repair.apply is None]
-        report = FixReport(applied=by_copying + mending.applied)
+        request.on_step("Writing the copy")
+        saved = draft.model.location.format.save(draft.model, stage)
         request.on_step("Checking the copy")
-        copy = read_model(copy.location, options.quick)
-        staging.finish_copy(copy, original)
+        copy = read_model(replace(saved, given=saved.path), options.quick)
         diagnosis = diagnose(copy, replace(options, checkpoint=None))
-        report.findings, report.skipped = diagnosis.findings, diagnosis.skipped
+        report = FixReport(diagnosis.findings, diagnosis.skipped, applied=draft.applied)
         was_sound = report.ok
-        _verified(report, copy, original, options, request)
+        evidence = _verify(report, copy, original, options, request)
         if copy.damage or (was_sound and not report.ok):
             report.skipped.append(Skipped("writing", "the copy failed its verification, and was not kept"))
         else:
-            staging.refuse_bad_destination(out, location)
+            staging.refuse_bad_destination(out, original)
             stage.rename(out)
             report.out = str(out)
     _respell(report, stage, out)
-    copy.location = staging.find_copy(out, copy.location) if report.out else copy.location
-    return _with_model(report, copy)
-
-
-def _has_lost_data(diagnosis: Diagnosis, request: Request) -> bool:
-    mended = [problem for _, problem, _ in steps_for(diagnosis, request)]
-    errors = [
-        problem
-        for rule, problem in diagnosis.problems
-        if rule.family in FILE_FAMILIES and problem.severity == "error"
-    ]
-    return any(problem not in mended for problem in errors)
+    copy.location = replace(saved, folder=out, files={name: out / name for name in saved.files})
+    return _with_model(report, copy, evidence)
 
 
 def _refuse_unknown_outputs(model: Model, options: Options) -> None:
@@ -91,29 +89,31 @@ def _refuse_unknown_outputs(model: Model, options: Options) -> None:
         raise UsageError(f"the graph has no node {unknown[0]!r}; tfdebugkit inspect lists its outputs")
 
 
-def _verified(
-    report: FixReport, model: Model, original: Model, options: Options, request: Request
-) -> FixReport:
+def _verify(
+    report: FixReport, model: Model, original: Location, options: Options, request: Request
+) -> Evidence:
+    """Adds what TensorFlow makes of the model to the report."""
+    evidence = Evidence(model, original, options, request)
     if not report.ok:
-        report.skipped.append(Skipped("loading", "errors remain"))
+        evidence.skip("loading", "errors remain")
     elif options.quick:
-        report.skipped.append(Skipped("loading", "--quick does not start TensorFlow"))
+        evidence.skip("loading", "--quick does not start TensorFlow")
     else:
-        from tfdebugkit.engine.verify.graphs import Verification
+        verify(evidence)
+        report.skipped = [each for each in report.skipped if each.check != "shapes"]
+    if evidence.noted_shapes_refused and not options.shapes_refused:
+        raise NotedShapesRefused
+    report.verified = evidence.level
+    report.findings = evidence.findings + report.findings
+    report.skipped = report.skipped + evidence.skipped
+    return evidence
 
-        request.on_step("Loading and running it in TensorFlow")
-        verification = Verification(model, original, options, request).run()
-        report.verified = verification.level
-        report.findings = verification.findings + report.findings
-        report.skipped = [each for each in report.skipped if each.check != "shapes"] + verification.skipped
-    return report
 
-
-def _with_model(report: FixReport, model: Model) -> FixReport:
+def _with_model(report: FixReport, model: Model, evidence: Evidence) -> FixReport:
     if report.ok:
         report.model = model.location.path
-        report.load_with = loading_code(
-            model, as_object=all(each.rule != "load-failure" for each in report.findings)
+        report.load_with = (
+            "\n".join(model.location.format.loading_code(model, evidence.loads_as_object)) or None
         )
     return report
 
@@ -123,7 +123,7 @@ def _respell(report: FixReport, stage: Path, out: Path) -> None:
 
     def respelled(value: Any) -> Any:
         if isinstance(value, str):
-            return value.replace(stage.name, out.name).replace(stage.name.lstrip("."), out.name)
+            return value.replace(str(stage), str(out)).replace(stage.name.lstrip("."), out.name)
         if isinstance(value, list):
             return list(map(respelled, value))
         return {key: respelled(each) for key, each in value.items()} if isinstance(value, dict) else value

@@ -39,7 +39,7 @@ def read_reference(path: str, graph: Graph, named_inputs: Mapping[str, Shape]) -
             arrays = dict(file)
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise UsageError(
-            f"{path} is no .npz file of plain arrays (store strings as bytes): {error}"
+            f"{path} is not an .npz file of plain arrays (store strings as bytes): {error}"
         ) from None
     signatures = roles.signatures(graph)
     keys = {key: row.name for each in signatures for key, row in (each.inputs | each.outputs).items()}

@@ -11,9 +11,8 @@ from tfdebugkit.engine.verify.arrays import Arrays
 from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
+from tfdebugkit.options import Options
 from tfdebugkit.report import Shape, Skipped, TensorRow
-from tfdebugkit.rules.case import Options
-from tfdebugkit.targets.snapshot import snapshot
 
 # One size for every unknown axis, since inputs often share them in an order that we cannot know.
 UNKNOWN_SIZE = 4
@@ -44,7 +43,7 @@ def made_up_call(graph: Graph, options: Options, has_weights: bool) -> Call:
         *(node.name for node in top.with_op(*PLACEHOLDER_OPS, *() if has_weights else VARIABLE_OPS)),
     ]
     unfed = {name for name in unset if made.get(name) is None}
-    ops = snapshot(options.target).ops
+    ops = options.target.facts.ops
     outputs = list(map(tensor_of, options.outputs)) or [row.name for row in roles.outputs(graph, ops)]
     lacking: set[str] = set()
     for output in outputs[:MOST_OUTPUTS]:

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.replacements import LOWERED
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.expected import restore_op, variable_behind
 from tfdebugkit.graph.flatten import flatten, origin_of
-from tfdebugkit.graph.view import Graph, Scope, attribute, closure, data_inputs, node_of
+from tfdebugkit.graph.view import Function, Graph, Scope, attribute, closure, data_inputs, node_of
+from tfdebugkit.targets.protos import (
+    NodeDef,
+    OpDefs,
+)
 from tfdebugkit.targets.schemas import Proto
 
 # A stateful op is refused unless it is listed here.
@@ -25,15 +29,12 @@ REACHES_OUTSIDE = re.compile(
     r"ReadFile|MatchingFiles|ImmutableConst|GenerateVocabRemapping|\w+FromTextFile\w*|\w*PyFunc\w*|Debug\w+|Abort"
     r"|\w*Dataset\w*|\w*Reader\w*|(De|En)codeProto\w*|Xla\w+|Send|Recv|Collective\w+|SymbolicGradient|RemoteCall"
 )
-LOWERED = {op for form in FORMS for op in form.ops}
 
 
 class Reach:
     """What running some nodes would run, with `fed` nodes given from outside."""
 
-    def __init__(
-        self, graph: Graph, ops: dict[str, Proto], targets: Iterable[str], fed: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, graph: Graph, ops: OpDefs, targets: Iterable[str], fed: Iterable[str] = ()) -> None:
         ends, stops = [node_of(name) for name in targets], {node_of(name) for name in fed}
         self._ops, self._graph = ops, flatten(graph, ops, ends)
         top = self._top = self._graph.top
@@ -51,7 +52,7 @@ class Reach:
         nodes = [node for node in self._nodes if not self._reads_own_files(node)] + self._inner
         return next((f"{n.name} ({n.op})" for n in nodes if is_risky(n, self._graph, self._ops)), None)
 
-    def _reads_own_files(self, node: Proto) -> bool:
+    def _reads_own_files(self, node: NodeDef) -> bool:
         inputs = data_inputs(node)
         if node.op in roles.RESTORE_OPS and inputs and (restore := restore_op(self._graph)):
             source = origin_of(self._top, inputs[0])[0]
@@ -61,7 +62,7 @@ class Reach:
         return False
 
 
-def is_risky(node: Proto, graph: Graph, ops: dict[str, Proto]) -> bool:
+def is_risky(node: NodeDef, graph: Graph, ops: OpDefs) -> bool:
     if node.op in graph.functions or node.op in LOWERED:
         return False
     if node.op == "PrintV2":
@@ -73,7 +74,7 @@ def is_risky(node: Proto, graph: Graph, ops: dict[str, Proto]) -> bool:
     )
 
 
-def object_loader_risk(graph: Graph, ops: dict[str, Proto]) -> str | None:
+def object_loader_risk(graph: Graph, ops: OpDefs) -> str | None:
     """`tf.saved_model.load` runs functions that the file chooses, so each saved one must be harmless."""
     saved = graph.meta.object_graph_def
     for name in sorted(graph.reachable_functions(saved.concrete_functions)):
@@ -85,7 +86,7 @@ def object_loader_risk(graph: Graph, ops: dict[str, Proto]) -> str | None:
     return None
 
 
-def _reads_bound_asset(saved: Proto, scope: Scope, node: Proto) -> bool:
+def _reads_bound_asset(saved: Proto, scope: Function, node: NodeDef) -> bool:
     if not node.op.startswith("InitializeTableFromTextFile") or scope.name not in saved.concrete_functions:
         return False
     bound = saved.concrete_functions[scope.name].bound_inputs

@@ -10,12 +10,13 @@ from google.protobuf.message import DecodeError
 
 from tfdebugkit.files.damage import Damage
 from tfdebugkit.files.line_ends import CHUNK_SIZE, only_crlf
-from tfdebugkit.files.sniff import impostor, sniff
+from tfdebugkit.files.sniff import Content, impostor, sniff
 from tfdebugkit.files.wire import Malformed
 from tfdebugkit.formats.checkpoint.shard_check import check_shard, split_strings
 from tfdebugkit.formats.checkpoint.slices import extents_of, piece_shape, slice_key
+from tfdebugkit.formats.checkpoint.stored import StoredCheckpoint
 from tfdebugkit.formats.checkpoint.table import NoFooter, Table
-from tfdebugkit.formats.weights import Piece, Variable, Weights
+from tfdebugkit.formats.weights import Piece, Variable
 from tfdebugkit.graph.tensors import key_of, name_of, numpy_type
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.schemas import Proto, dtype_name, message
@@ -30,15 +31,15 @@ def shard_name(prefix: str, shard: int, total: int) -> str:
 
 
 @dataclass
-class Bundle(Weights):
+class Bundle(StoredCheckpoint):
     header: Proto = None
 
     def verify(self, quick: bool) -> None:
-        held: list[list[tuple[Piece, Variable]]] = [[] for _ in self.shards]
+        contents: list[list[tuple[Piece, Variable]]] = [[] for _ in self.shards]
         for variable in self.variables.values():
             for piece in variable.pieces:
-                held[piece.shard].append((piece, variable))
-        for path, pieces in zip(self.shards, held, strict=True):
+                contents[piece.shard].append((piece, variable))
+        for path, pieces in zip(self.shards, contents, strict=True):
             try:
                 check_shard(path, pieces, quick)
             except Damage as damage:
@@ -64,8 +65,8 @@ class Bundle(Weights):
 
 def read_bundle(index: Path, data_file: Callable[[int, int], Path]) -> Bundle:
     """`data_file` gives the path of shard i of n. Raises Damage if nothing can be read."""
-    kind = sniff(index)
-    if damage := impostor(index, kind):
+    content = sniff(index)
+    if damage := impostor(index, content):
         raise damage
     if index.stat().st_size > MOST_INDEX_BYTES:
         raise UsageError(f"{index} is past the limit of {MOST_INDEX_BYTES >> 30} GiB for an index")
@@ -73,14 +74,14 @@ def read_bundle(index: Path, data_file: Callable[[int, int], Path]) -> Bundle:
     try:
         bundle = _parse(data, index)
     except (Malformed, DecodeError) as error:
-        bundle = _with_line_ends_undone(data, index) or _raise(error, index, kind)
+        bundle = _with_line_ends_undone(data, index) or _raise(error, index, content)
     total = bundle.header.num_shards
     bundle.shards = [data_file(shard, total) for shard in range(total)]
     return bundle
 
 
-def _raise(error: Exception, index: Path, kind: str) -> Bundle:
-    if isinstance(error, NoFooter) and kind == "index":
+def _raise(error: Exception, index: Path, content: Content) -> Bundle:
+    if isinstance(error, NoFooter) and content is Content.INDEX:
         raise Damage("truncated", index, "its last 48 bytes, which say where its entries are, are gone")
     raise Damage("corrupt", index, "it is no checkpoint index" if isinstance(error, NoFooter) else str(error))
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from tfdebugkit.files.wire import extend_crc32c, masked, varint
-from tfdebugkit.formats.checkpoint.bundle import Bundle, shard_name
+from tfdebugkit.formats.checkpoint.bundle import BIG_ENDIAN, Bundle, shard_name
 from tfdebugkit.formats.checkpoint.shard_check import lengths_crc
 from tfdebugkit.formats.checkpoint.slices import piece_shape, slice_key
+from tfdebugkit.formats.checkpoint.stored import StoredCheckpoint
 from tfdebugkit.formats.checkpoint.table import Entry, write_table
 from tfdebugkit.formats.weights import Piece, Variable, Weights
 from tfdebugkit.graph.tensors import key_of, set_shape
@@ -19,31 +21,39 @@ def write_index(path: Path, header: Proto, variables: Iterable[Variable]) -> Non
         write_table(file, [(b"", header.SerializeToString()), *entries])
 
 
-def write_bundle(prefix: Path, contents: Iterable[tuple[str, Weights, Variable]]) -> None:
-    """One shard with each given variable under its new name. Pieces of one name are joined."""
+def write_bundle(prefix: Path, weights: Weights) -> None:
+    """All of the variables, in one shard."""
     header = message("BundleHeaderProto")(num_shards=1, version={"producer": 1})
-    written: dict[str, Variable] = {}
+    written = []
     with open(shard_name(str(prefix), 0, 1), "wb") as file:
-        for name, weights, variable in contents:
-            pieces = list(written[name].pieces) if name in written else []
-            for piece in variable.pieces:
-                offset = file.tell()
-                if isinstance(weights, Bundle):
-                    header.endianness = weights.header.endianness
-                    file.writelines(weights.piece_bytes(piece))
-                    crc = piece.crc
-                else:
-                    data, crc = _encoded(weights, variable, piece)
-                    file.write(data)
-                whole = piece_shape(variable.shape, piece.extents) == variable.shape
-                extents = None if whole and len(variable.pieces) == 1 else piece.extents
-                pieces.append(Piece(0, offset, file.tell() - offset, crc, extents))
-            written[name] = variable._replace(name=name, pieces=tuple(pieces))
-    write_index(Path(f"{prefix}.index"), header, written.values())
+        for name, variable in weights.variables.items():
+            pieces = [piece for origin in weights.origins(name) for piece in _write_pieces(file, *origin)]
+            if len(pieces) == 1 and piece_shape(variable.shape, pieces[0].extents) == variable.shape:
+                pieces = [pieces[0]._replace(extents=None)]
+            written.append(variable._replace(pieces=tuple(pieces)))
+    write_index(Path(f"{prefix}.index"), header, written)
 
 
-def _encoded(weights: Weights, variable: Variable, piece: Piece) -> tuple[bytes, int]:
-    values = weights.piece(variable, piece)
+def _write_pieces(file: BinaryIO, source: Weights, variable: Variable) -> Iterator[Piece]:
+    """Gives each piece as it then lies in the file."""
+    if not isinstance(source, StoredCheckpoint):
+        yield _write_values(file, variable, source.value(variable.name))
+        return
+    for piece in variable.pieces:
+        if isinstance(source, Bundle) and source.header.endianness != BIG_ENDIAN:
+            offset = file.tell()
+            file.writelines(source.piece_bytes(piece))
+            yield piece._replace(shard=0, offset=offset)
+        else:
+            yield _write_values(file, variable, source.piece(variable, piece))._replace(extents=piece.extents)
+
+
+def _write_values(file: BinaryIO, variable: Variable, values: Any) -> Piece:
+    offset, (data, crc) = file.tell(), _encoded(variable, values)
+    return Piece(0, offset, file.write(data), crc)
+
+
+def _encoded(variable: Variable, values: Any) -> tuple[bytes, int]:
     if variable.dtype != "string":
         data = values.tobytes()
         return data, masked(extend_crc32c(0, data))

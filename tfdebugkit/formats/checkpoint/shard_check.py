@@ -1,4 +1,4 @@
-"""Hold one .data file against the sizes and checksums in its index."""
+"""Compare one .data file with the sizes and checksums in its index."""
 
 import math
 from pathlib import Path
@@ -16,45 +16,48 @@ ShardContents = list[tuple[Piece, Variable]]
 CHECKSUM_SIZE = 4
 
 
-def check_shard(path: Path, held: ShardContents, quick: bool) -> None:
+def check_shard(path: Path, stored: ShardContents, quick: bool) -> None:
     """Raises the Damage. `quick` reads the data only if the file's size is wrong."""
-    held.sort(key=lambda pair: pair[0][1:3])
-    expected = max((piece.offset + piece.size for piece, _ in held), default=0)
+    stored.sort(key=lambda pair: pair[0][1:3])
+    expected = max((piece.offset + piece.size for piece, _ in stored), default=0)
     try:
-        kind = sniff(path)
+        content = sniff(path)
     except Damage as damage:
-        damage.variables = _names(held)
+        damage.variables = _names(stored)
         raise
     size = path.stat().st_size
     if quick and size == expected:
         return
-    present = [pair for pair in held if pair[0].offset + pair[0].size <= size] if size < expected else held
+    present = (
+        [pair for pair in stored if pair[0].offset + pair[0].size <= size] if size < expected else stored
+    )
     with path.open("rb", CHUNK_SIZE) as file:
         failed = _failing(file, present, min(size, expected), path.name)
     if not failed and size >= expected:
         return
     # Weights can look like anything, so only a file that fails is asked what else it might be.
-    stand_in = impostor(path, kind)
+    stand_in = impostor(path, content)
     if stand_in and stand_in.kind != "other_format":
-        stand_in.variables = _names(held)
+        stand_in.variables = _names(stored)
         raise stand_in
-    raise _diagnosis(path, held, present, failed, size - expected)
+    raise _diagnosis(path, stored, present, failed, size - expected)
 
 
 def _diagnosis(
-    path: Path, held: ShardContents, present: ShardContents, failed: ShardContents, excess: int
+    path: Path, stored: ShardContents, present: ShardContents, failed: ShardContents, excess: int
 ) -> Damage:
     with path.open("rb") as file:
         head = file.read(CHUNK_SIZE)
     if excess > 0 and (only_crlf(head) or b"\n" not in head):
         with open_undone(path) as file:
-            if not _failing(file, held, path.stat().st_size, path.name):
+            if not _failing(file, stored, path.stat().st_size, path.name):
                 return Damage("line_ends", path, variables=_names(failed), undone="checks")
         if only_crlf(head):
             return Damage("line_ends", path, variables=_names(failed))
     if excess < 0 and not failed:
-        return Damage("truncated", path, variables=_names(held[len(present) :]), missing_bytes=-excess)
-    lost = _names(failed + held[len(present) :])
+        cut_off = _names(stored[len(present) :])
+        return Damage("truncated", path, variables=cut_off, missing_bytes=-excess, size=path.stat().st_size)
+    lost = _names(failed + stored[len(present) :])
     if excess < 0 and -excess * 1000 < path.stat().st_size and b"\r\n" not in head:
         return Damage("line_ends", path, variables=lost, missing_bytes=-excess)
     sizes = f"it is {abs(excess):,} bytes {'longer' if excess > 0 else 'shorter'} than the index says"
@@ -72,15 +75,15 @@ def _ends_in_zeros(path: Path, piece: Piece) -> bool:
         return length >= 16 and not any(file.read(length))
 
 
-def _names(held: ShardContents) -> list[str]:
-    return list(dict.fromkeys(variable.name for _, variable in held))
+def _names(stored: ShardContents) -> list[str]:
+    return list(dict.fromkeys(variable.name for _, variable in stored))
 
 
-def _failing(file: BinaryIO, held: ShardContents, total: int, label: str) -> ShardContents:
+def _failing(file: BinaryIO, stored: ShardContents, total: int, label: str) -> ShardContents:
     failed, position = [], 0
     with progress(total, label) as advance:
-        for pair in held:
-            (_, offset, size, stored, extents), variable = pair
+        for pair in stored:
+            (_, offset, size, saved_crc, extents), variable = pair
             if offset != position:
                 _move(file, offset - position)
             position = offset + size
@@ -96,7 +99,7 @@ def _failing(file: BinaryIO, held: ShardContents, total: int, label: str) -> Sha
                     advance(CHUNK_SIZE)
                 crc = extend_crc32c(crc, file.read(size))
             advance(size)
-            if crc is None or masked(crc) != stored:
+            if crc is None or masked(crc) != saved_crc:
                 failed.append(pair)
     return failed
 

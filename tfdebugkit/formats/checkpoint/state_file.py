@@ -1,20 +1,36 @@
 """The text file `checkpoint`, which tells `latest_checkpoint` what to restore."""
 
-import codecs
 import os
 import re
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal
 
 from tfdebugkit.files.damage import Damage
 from tfdebugkit.files.paths import is_inside, is_network_share, is_remote, last_part
-from tfdebugkit.files.sniff import sniff
+from tfdebugkit.files.sniff import Content, sniff
+from tfdebugkit.files.text import decode
 from tfdebugkit.targets.schemas import Proto, message
 
 NAME = "checkpoint"
 MOST_BYTES = 16 << 20
+STAND_INS = {
+    Content.EMPTY: "is empty",
+    Content.LFS: "is a Git LFS pointer",
+    Content.WEB_PAGE: "is a web page",
+}
+WINDOWS_CODE_PAGES = ("cp936", "cp950", "cp932", "cp949", "cp874", *(f"cp125{digit}" for digit in range(9)))
 LINE = re.compile(r"""^\W*(all_)?model_checkpoint_paths?\s*:\s*["'“”‘’]?(.*?)["'“”‘’]?[\s\0]*$""", re.M)
+
+
+class Leads(Enum):
+    """Where TensorFlow would find the latest checkpoint."""
+
+    HERE = auto()
+    ELSEWHERE = auto()
+    NOWHERE = auto()
 
 
 @dataclass
@@ -23,50 +39,62 @@ class State:
     latest: str | None = None
     history: list[str] = field(default_factory=list)
     fault: str | None = None  # why TensorFlow cannot read it
+    is_utf8: bool = True  # otherwise TensorFlow raises, where it would return None
+    leads: Leads = Leads.NOWHERE
     proto: Proto = None
 
     @property
     def latest_name(self) -> str | None:
         return last_part(self.latest) if self.latest else None
 
-    def leads_to(self, folder: Path) -> Literal["here", "elsewhere", "nowhere"]:
-        """Where TensorFlow would find the latest checkpoint. A path on another host is never tried."""
-        if not self.latest or is_remote(self.latest) or is_network_share(self.latest) or "\0" in self.latest:
-            return "nowhere"
-        prefix = os.path.join(folder, self.latest)
-        first_shard = prefix.replace("-?????-of-", "-00000-of-")
-        if not (os.path.isfile(f"{prefix}.index") or os.path.isfile(first_shard)):
-            return "nowhere"
-        return "here" if is_inside(Path(prefix).parent, folder) else "elsewhere"
 
-
-def read_state(file: Path) -> State:
-    """Reads it as TensorFlow does; where that fails, recovers what the author meant."""
-    from google.protobuf import text_format
-
+def read_state(file: Path, prefixes: Sequence[str]) -> State:
+    """Reads it as TensorFlow does; where that fails, recovers which of the prefixes the author meant."""
     try:
-        kind = sniff(file)
+        content = sniff(file)
     except Damage as damage:
         return State(file, fault=f"cannot be opened ({damage.detail})")
-    stand_ins = {"empty": "is empty", "lfs": "is a Git LFS pointer", "web_page": "is a web page"}
-    if kind in stand_ins or file.stat().st_size > MOST_BYTES:
-        return State(file, fault=stand_ins.get(kind, "is far too large to be one"))
+    if content in STAND_INS or file.stat().st_size > MOST_BYTES:
+        return State(file, fault=STAND_INS.get(content, "is far too large to be one"))
     data = file.read_bytes()
     try:
         text = data.decode()
     except UnicodeDecodeError:
-        return _in_other_encoding(file, data)
-    if _has_raw_backslashes(text):
-        return _recovered(
-            file, text, "has unescaped backslashes, which TensorFlow reads as tabs and the like"
-        )
+        return replace(_in_other_encoding(file, data, prefixes), is_utf8=False)
+    return _parsed(file, text)
+
+
+def _parsed(file: Path, text: str) -> State:
+    from google.protobuf import text_format
+
+    backslashes = "has unescaped backslashes, which TensorFlow reads as tabs and the like"
     try:
-        proto = text_format.Merge(text, message("CheckpointState")())
+        # An escape that means nothing, as in C:\models, is kept as it is.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            proto = text_format.Merge(text, message("CheckpointState")())
     except (text_format.ParseError, ValueError) as error:
-        return _recovered(file, text, _why_unparsed(data, text, error))
-    if not proto.model_checkpoint_path:
+        return _recovered(
+            file, text, backslashes if _has_raw_backslashes(text) else _why_unparsed(text, error)
+        )
+    latest = proto.model_checkpoint_path
+    if not latest:
         return _recovered(file, text, "has no model_checkpoint_path")
-    return State(file, proto.model_checkpoint_path, list(proto.all_model_checkpoint_paths), proto=proto)
+    if _has_raw_backslashes(text) and re.search(r"[\0-\x1f]", latest):
+        return _recovered(file, text, backslashes)
+    history = list(proto.all_model_checkpoint_paths)
+    return State(file, latest, history, leads=_leads(file.parent, latest), proto=proto)
+
+
+def _leads(folder: Path, latest: str) -> Leads:
+    """A path on another host is never tried."""
+    if is_remote(latest) or is_network_share(latest) or "\0" in latest:
+        return Leads.NOWHERE
+    prefix = os.path.join(folder, latest)
+    first_shard = prefix.replace("-?????-of-", "-00000-of-")
+    if not (os.path.isfile(f"{prefix}.index") or os.path.isfile(first_shard)):
+        return Leads.NOWHERE
+    return Leads.HERE if is_inside(Path(prefix).parent, folder) else Leads.ELSEWHERE
 
 
 def write_state(folder: Path, latest: str, history: list[str], old: State | None) -> None:
@@ -88,8 +116,8 @@ def _has_raw_backslashes(text: str) -> bool:
     return "\\" in re.sub(r"""\\(?:[\\"']|[23][0-7]{2})""", "", text)
 
 
-def _why_unparsed(data: bytes, text: str, error: Exception) -> str:
-    if data.startswith(codecs.BOM_UTF8):
+def _why_unparsed(text: str, error: Exception) -> str:
+    if text.startswith("\ufeff"):
         return "begins with a UTF-8 byte-order mark (BOM)"
     if "\0" in text:
         return "holds NUL bytes, as after a crash or in UTF-16"
@@ -98,17 +126,21 @@ def _why_unparsed(data: bytes, text: str, error: Exception) -> str:
     return f"does not parse ({str(error)[:120]})"
 
 
-def _in_other_encoding(file: Path, data: bytes) -> State:
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data).best()
-    if guess is None:
+def _in_other_encoding(file: Path, data: bytes, prefixes: Sequence[str]) -> State:
+    decoded = decode(data)
+    if decoded is None:
         return State(file, fault="is not text")
-    encoding = guess.encoding.upper().replace("_", "-")
-    named = (
-        f"{encoding} with a byte-order mark (BOM)" if guess.bom else f"a legacy encoding, perhaps {encoding}"
-    )
-    return _recovered(file, str(guess), f"is not UTF-8 but {named}")
+    text = _with_real_names(data, prefixes) if decoded.is_guess else decoded.text
+    return _recovered(file, text, f"is not UTF-8 but {decoded.description}")
+
+
+def _with_real_names(data: bytes, prefixes: Sequence[str]) -> str:
+    """Bytes are read as letters only where they spell the name of a checkpoint that is there."""
+    for prefix in sorted(prefixes, key=len, reverse=True):
+        for spelling in {prefix.encode(code_page, "replace") for code_page in WINDOWS_CODE_PAGES}:
+            if not spelling.isascii():
+                data = data.replace(spelling + b'"', os.fsencode(prefix) + b'"')
+    return data.decode(errors="replace")
 
 
 def _recovered(file: Path, text: str, fault: str) -> State:

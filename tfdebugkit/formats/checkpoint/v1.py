@@ -10,17 +10,18 @@ from google.protobuf.message import DecodeError
 
 from tfdebugkit.files.damage import Damage
 from tfdebugkit.files.line_ends import CHUNK_SIZE, only_crlf
-from tfdebugkit.files.sniff import impostor, sniff
+from tfdebugkit.files.sniff import Content, impostor, sniff
 from tfdebugkit.files.wire import Malformed
 from tfdebugkit.formats.checkpoint.slices import extents_of, slice_key
+from tfdebugkit.formats.checkpoint.stored import StoredCheckpoint
 from tfdebugkit.formats.checkpoint.table import NoFooter, Table, first_value
-from tfdebugkit.formats.weights import Piece, Variable, Weights
+from tfdebugkit.formats.weights import Piece, Variable
 from tfdebugkit.graph.tensors import key_of, stored_elements
 from tfdebugkit.targets.schemas import Proto, dtype_name, message
 
 
 @dataclass
-class V1Checkpoint(Weights):
+class V1Checkpoint(StoredCheckpoint):
     def verify(self, quick: bool) -> None:
         unread = {damage.file for damage in self.damage}
         for shard, path in enumerate(self.shards):
@@ -73,8 +74,8 @@ def _tensors(header: bytes | None) -> Proto:
 
 
 def _contents(path: Path) -> Proto:
-    kind = sniff(path)
-    if damage := impostor(path, kind):
+    content = sniff(path)
+    if damage := impostor(path, content):
         raise damage
     with path.open("rb") as file:
         head = file.read(CHUNK_SIZE)
@@ -89,7 +90,7 @@ def _contents(path: Path) -> Proto:
         names = [tensor.name for tensor in _tensors(first_value(head))]
     except (Malformed, DecodeError):
         names = []
-    if kind == "V1" or names:
+    if content is Content.V1 or names:
         raise Damage("truncated", path, "its end, which says where each tensor is, is gone", names)
     raise Damage("corrupt", path, "it neither begins nor ends as a checkpoint does")
 

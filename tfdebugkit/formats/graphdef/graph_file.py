@@ -1,8 +1,8 @@
 """A GraphDef, MetaGraphDef or SavedModel on disk, binary or text."""
 
-import codecs
 import itertools
 import re
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,94 +10,108 @@ from google.protobuf.message import DecodeError
 
 from tfdebugkit.files.damage import Damage
 from tfdebugkit.files.line_ends import only_crlf
-from tfdebugkit.files.sniff import GRAPH_FORMS, impostor, sniff
+from tfdebugkit.files.sniff import Content, GraphForm, impostor, sniff
+from tfdebugkit.files.text import decode
 from tfdebugkit.files.wire import Malformed, read_varint
 from tfdebugkit.graph.view import Graph
 from tfdebugkit.report import UsageError
-from tfdebugkit.targets.schemas import Proto, message
+from tfdebugkit.targets.schemas import Proto, message, pool
 
 MOST_BINARY_BYTES = (2 << 30) - 1  # protobuf's own limit
 MOST_TEXT_BYTES = 256 << 20
+REPLACEMENT_CHARACTER = "\ufffd".encode()
 MOST_NESTING = 100  # protobuf's own limit for binary messages
 
 
 @dataclass
 class GraphFile:
     path: Path
-    form: str
+    form: GraphForm
     proto: Proto
     text: bool = False
     # Set where the text is in an encoding that TensorFlow does not read.
     encoding: str | None = None
+    # `path` holds it as TensorFlow can read it, unless it has been edited since.
+    is_stored: bool = False
     graphs: list[Graph] = field(init=False)
 
     def __post_init__(self) -> None:
-        if self.form == "GraphDef":
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.form is GraphForm.GRAPH:
             self.graphs = [Graph(self.proto)]
         else:
-            metas = self.proto.meta_graphs if self.form == "SavedModel" else [self.proto]
+            metas = self.proto.meta_graphs if self.form is GraphForm.SAVED_MODEL else [self.proto]
             self.graphs = [Graph(meta.graph_def, meta) for meta in metas]
 
-    def save(self) -> None:
+    def write(self, target: Path) -> bool:
+        """Whether it was unchanged. Then it is copied, which keeps its comments and its fingerprint."""
         from google.protobuf import text_format
 
+        if self._is_unchanged():
+            shutil.copyfile(self.path, target)
+            return True
         if self.text:
-            self.path.write_bytes(text_format.MessageToString(self.proto, as_utf8=False).encode())
+            target.write_bytes(text_format.MessageToString(self.proto, as_utf8=False).encode())
         else:
-            self.path.write_bytes(self.proto.SerializeToString())
+            target.write_bytes(self.proto.SerializeToString())
+        return False
+
+    def _is_unchanged(self) -> bool:
+        if not self.is_stored or (not self.text and self.proto.ByteSize() != self.path.stat().st_size):
+            return False
+        return bool(read_graph_file(self.path, self.path.name).proto == self.proto)
 
 
-def form_by_name(name: str) -> str:
+def form_by_name(name: str) -> GraphForm:
     if name in ("saved_model.pb", "saved_model.pbtxt"):
-        return "SavedModel"
-    return "MetaGraphDef" if name.endswith(".meta") else "GraphDef"
+        return GraphForm.SAVED_MODEL
+    return GraphForm.META_GRAPH if name.endswith(".meta") else GraphForm.GRAPH
 
 
 def read_graph_file(path: Path, name: str) -> GraphFile:
     """Content decides the form; `name` only breaks a tie. Raises Damage."""
-    kind = sniff(path)
-    if damage := impostor(path, kind):
+    content = sniff(path)
+    if damage := impostor(path, content):
         raise damage
-    text, form = kind.startswith("text "), kind.removeprefix("text ")
-    limit = MOST_TEXT_BYTES if text else MOST_BINARY_BYTES
-    if path.stat().st_size > limit:
-        raise UsageError(
-            f"{path} is past the limit of {round(limit / 2**20):,} MiB for a"
-            f" {'text' if text else 'binary'} graph"
-        )
-    if text:
-        return _from_text(path, form)
-    known = form in GRAPH_FORMS
-    form, data = form if known else form_by_name(name), path.read_bytes()
+    form, is_recognised = content.graph_form or form_by_name(name), content.graph_form is not None
+    if content.is_text_graph:
+        return _from_text(path, form, _within_limit(path, MOST_TEXT_BYTES, "text"))
+    data = _within_limit(path, MOST_BINARY_BYTES, "binary")
     try:
-        file = GraphFile(path, form, message(form).FromString(data))
+        file = GraphFile(path, form, message(form.value).FromString(data), is_stored=True)
     except DecodeError:
-        raise _why_unparsed(path, data, form, known) from None
-    if not known and not any(graph.proto.node for graph in file.graphs):
-        raise Damage("other_format", path, "unknown")
+        raise _why_unparsed(path, data, form, is_recognised) from None
+    if not is_recognised and not any(graph.proto.node for graph in file.graphs):
+        raise Damage("other_format", path, Content.UNKNOWN.value)
     return file
 
 
-def _why_unparsed(path: Path, data: bytes, form: str, known: bool) -> Damage:
+def _within_limit(path: Path, limit: int, what: str) -> bytes:
+    if path.stat().st_size > limit:
+        raise UsageError(f"{path} is past the limit of {round(limit / 2**20):,} MiB for a {what} graph")
+    return path.read_bytes()
+
+
+def _why_unparsed(path: Path, data: bytes, form: GraphForm, is_recognised: bool) -> Damage:
     if only_crlf(data):
-        try:
-            message(form).FromString(data.replace(b"\r\n", b"\n"))
-        except DecodeError:
-            return Damage("line_ends", path)
-        return Damage("line_ends", path, undone="parses")
-    if not known:
-        if data.count(b"\xef\xbf\xbd") * 1000 > len(data):
+        parses = _parses(form, data.replace(b"\r\n", b"\n"))
+        return Damage("line_ends", path, undone="parses" if parses else None)
+    if not is_recognised:
+        if data.count(REPLACEMENT_CHARACTER) * 1000 > len(data):
             return Damage("corrupt", path, "it was opened and saved as text, which replaced its bytes")
-        return Damage("other_format", path, "unknown")
+        return Damage("other_format", path, Content.UNKNOWN.value)
     start, end = _last_field(data)
     if end > len(data) and _parses(form, data[:start]):
-        return Damage("truncated", path, "it ends in the middle of a field", missing_bytes=end - len(data))
-    return Damage("corrupt", path, f"it begins as a {form} and does not parse")
+        detail = "it ends in the middle of a field"
+        return Damage("truncated", path, detail, missing_bytes=end - len(data), size=len(data))
+    return Damage("corrupt", path, f"it begins as a {form.value} and does not parse")
 
 
-def _parses(form: str, data: bytes) -> bool:
+def _parses(form: GraphForm, data: bytes) -> bool:
     try:
-        message(form).FromString(data)
+        message(form.value).FromString(data)
     except DecodeError:
         return False
     return True
@@ -119,27 +133,29 @@ def _last_field(data: bytes) -> tuple[int, int]:
     return start, position
 
 
-def _from_text(path: Path, form: str) -> GraphFile:
-    from charset_normalizer import from_bytes
+def _from_text(path: Path, form: GraphForm, data: bytes) -> GraphFile:
     from google.protobuf import text_format
 
-    data = path.read_bytes()
-    guess = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
-    if guess is None:
+    decoded = decode(data)
+    if decoded is None:
         raise Damage("corrupt", path, "it begins as a text graph and is not text throughout")
-    text = str(guess)
+    text = _with_bytes_escaped(data) if decoded.is_guess else decoded.text
     if _nesting(text) > MOST_NESTING:
         raise UsageError(f"{path} is past the limit of {MOST_NESTING} levels of nesting")
     try:
-        proto = text_format.Merge(text, message(form)())
+        proto = text_format.Merge(text, message(form.value)(), descriptor_pool=pool())
     except (text_format.ParseError, ValueError, TypeError, OverflowError) as error:
-        if text.count("{") > text.count("}") and (getattr(error, "GetLine", int)() or 0) >= text.count("\n"):
+        line = error.GetLine() if isinstance(error, text_format.ParseError) else None
+        if text.count("{") > text.count("}") and (line or 0) >= text.count("\n"):
             raise Damage("truncated", path, "it ends before its braces close") from None
         raise Damage("corrupt", path, f"its text does not parse: {str(error)[:200]}") from None
-    foreign = "UTF-8 with a byte-order mark (BOM)" if data.startswith(codecs.BOM_UTF8) else None
-    if guess.encoding != "utf_8":
-        foreign = guess.encoding.upper().replace("_", "-")
-    return GraphFile(path, form, proto, text=True, encoding=foreign)
+    is_plain = decoded.encoding == "UTF-8" and not decoded.has_bom
+    return GraphFile(path, form, proto, True, None if is_plain else decoded.description, is_stored=is_plain)
+
+
+def _with_bytes_escaped(data: bytes) -> str:
+    """Its strings keep their bytes, as in TensorFlow's C++ parser, whatever letters those were meant as."""
+    return re.sub(rb"[\x80-\xff]", lambda byte: b"\\%o" % byte[0][0], data).decode()
 
 
 def _nesting(text: str) -> int:

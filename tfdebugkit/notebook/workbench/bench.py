@@ -9,17 +9,18 @@ from IPython.core.getipython import get_ipython
 from IPython.display import HTML, Image, Markdown, display
 
 from tfdebugkit import api
-from tfdebugkit.engine.check import locate_with_checkpoint
 from tfdebugkit.engine.fix.staging import refuse_bad_destination
+from tfdebugkit.engine.reading import locate_with_checkpoint
+from tfdebugkit.files.progress import no_progress_bars
 from tfdebugkit.formatting import count, some
-from tfdebugkit.notebook.controls import hint, message, no_progress_bars
+from tfdebugkit.notebook.controls import hint, message
 from tfdebugkit.notebook.workbench import samples
 from tfdebugkit.notebook.workbench.parameters import FAILING, BadParameter, read_parameters
 from tfdebugkit.notebook.workbench.selection import Selection
 from tfdebugkit.notebook.workbench.tabs import WorkbenchTabs
+from tfdebugkit.options import Options
 from tfdebugkit.render.html import fragment
 from tfdebugkit.report import Explanation, FixReport, Result, UsageError
-from tfdebugkit.rules.case import Options
 
 ON_A_SAMPLE = "This is the report on a sample. Run the notebook to choose a model of your own."
 

@@ -11,8 +11,8 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import VARIABLE_OPS
 from tfdebugkit.notebook.catalogue import Entry
 from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, errors_shown_in, hint, message, show_if
-from tfdebugkit.notebook.workbench.parameters import parse_shape
 from tfdebugkit.notebook.workbench.selection import Selection
+from tfdebugkit.options import parse_shape
 from tfdebugkit.render.html import fragment, to_html, to_page
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Result, Shape, UsageError
@@ -32,6 +32,7 @@ class Panel(widgets.VBox):
     """`view` holds the answer, or the reason why there is none."""
 
     selection: Selection
+    _shown: Selection | None = None
     takes_trees = False
 
     def __init__(self) -> None:
@@ -39,8 +40,9 @@ class Panel(widgets.VBox):
         super().__init__([self.view])
 
     def turn_to(self, selection: Selection) -> None:
-        if getattr(self, "selection", None) is not selection:
-            self.selection, self.children = selection, [self.view]
+        if self._shown is not selection:
+            self.selection = self._shown = selection
+            self.children = [self.view]
             self.view.value = hint("Click one model in the list above.")
             if self.takes_trees or not selection.as_tree:
                 self.act(self.fill)

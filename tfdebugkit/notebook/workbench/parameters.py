@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from tfdebugkit.files.paths import local
+from tfdebugkit.options import parse_shape
 from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import Shape, UsageError
 
@@ -39,14 +40,6 @@ class Parameters:
         if not all(name for name, _, _ in pairs):
             raise UsageError(f"inputs must look like 'images=6,28,28,1 labels=6', not {self.inputs!r}")
         return {name: parse_shape(sizes) for name, _, sizes in pairs}
-
-
-def parse_shape(text: str) -> Shape:
-    """From "6, 256", "[6, ?]" or "6x256". An empty text is a scalar."""
-    sizes = re.findall(r"[^\s,x×，\[\]()]+", text)
-    if not all(re.fullmatch(r"[0-9]{1,12}|\?|None|-1", size) for size in sizes):
-        raise UsageError(f"{text!r} is no shape. Give whole numbers, such as 6,28,28,1, and ? for any size.")
-    return tuple(int(size) if size.isdecimal() else None for size in sizes)
 
 
 def read_parameters(given: dict[str, object], cells: Iterable[str]) -> Parameters:

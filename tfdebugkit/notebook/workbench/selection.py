@@ -7,15 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from tfdebugkit import api
-from tfdebugkit.engine.check import load
 from tfdebugkit.engine.flow import shape_flow
+from tfdebugkit.engine.reading import load
 from tfdebugkit.formats.model import Model
 from tfdebugkit.graph.view import Graph
+from tfdebugkit.options import Options
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
 from tfdebugkit.render.plots.graph import draw_graph
 from tfdebugkit.report import FixReport, Report, Shape, UsageError
-from tfdebugkit.rules.case import Case, Options
+from tfdebugkit.rules.case import suggested_out
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 
 
@@ -55,14 +56,14 @@ class Selection:
         return png(draw_graph(self.graph, self.failing_nodes))
 
     def flow_picture(self) -> bytes:
-        return png(draw_flow(shape_flow(self.path, self.inputs)))
+        return png(draw_flow(shape_flow(self.path, Options(inputs=self.inputs))))
 
     def fix(self, out: str, **options: Any) -> FixReport:
         return api.fix(self.path, out, checkpoint=self.checkpoint, inputs=self.inputs or None, **options)
 
     def free_name(self, ending: str, suffix: str = "") -> str:
         """A name like the model's, such as "run-fixed" or "run-fixed-2", that nothing has yet."""
-        stem = Case(self.model, Options()).suggested_out.removesuffix("-fixed") if self.model else "model"
+        stem = suggested_out(self.model.location).removesuffix("-fixed") if self.model else "model"
         stem = "".join(filter(str.isprintable, stem))
         numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
         names = (f"{stem}-{ending}{number}{suffix}" for number in numbers)

@@ -24,7 +24,6 @@ from tfdebugkit.notebook.workbench.selection import Selection
 from tfdebugkit.render.html import fragment, to_html
 from tfdebugkit.report import Result
 
-KINDS = ("checkpoint", "SavedModel", "graph", "other")
 SAMPLES = "These are samples. For your own models, paste a folder's path below and press Enter."
 
 
@@ -56,7 +55,7 @@ class WorkbenchTabs(widgets.Tab):
         folder = first.path if os.path.isdir(first.path) else locate(first.path).models[0].folder
         folder = folder if os.path.isdir(folder) else os.curdir
         self.models = ModelList(
-            str(samples or folder), KINDS, "model", lambda path: self.choose(Selection(path))
+            str(samples or folder), lambda each: True, "model", lambda path: self.choose(Selection(path))
         )
         self.repair = RepairPanel(repair_to, self.open_copy)
         self.panels: dict[str, Panel] = {

@@ -94,17 +94,7 @@ def _rows_in(step: FlowStep) -> int | None:
 
 
 def _changes(steps: Sequence[FlowStep]) -> list[FlowStep]:
-    """The first reshape that gives the batch another number of rows, unless a later one gives it back."""
-    batches = {_rows(step) for step in steps if not step.sources} - {None}
-    reshapes = [step for step in steps if step.op == "Reshape" and _rows(step) is not None]
-    last_to_give = {_rows(step): at for at, step in enumerate(reshapes)}
-    return [
-        step
-        for at, step in enumerate(reshapes)
-        if _rows_in(step) in batches
-        and len(step.shape or ()) > 1
-        and last_to_give.get(_rows_in(step), -1) < at
-    ][:1]
+    return [step for step in steps if step.changes_batch]
 
 
 def _draw_line(ax: Axes, line: Line, y: float, width: float, pitch: float) -> None:

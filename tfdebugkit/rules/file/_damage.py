@@ -2,19 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfdebugkit.files.damage import Damage
-from tfdebugkit.formats.locate import beside
-from tfdebugkit.formats.model import read_model
+from tfdebugkit.files.damage import Damage, DamageKind
 from tfdebugkit.formatting import count, literal, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 
-MOST_NEIGHBOURS_TRIED = 5
-
 
 def problem(
     case: Case,
-    kind: str,
+    kind: DamageKind,
     verbs: tuple[str, str],
     advice: str,
     evidence: Sequence[str] = (),
@@ -39,7 +35,7 @@ def problem(
         facts["variables"] = variables
     if missing := sum(damage.missing_bytes or 0 for damage in damages):
         facts["missing_bytes"] = missing
-    if repair is None and (intact := intact_neighbour(case)):
+    if repair is None and (intact := case.surroundings.intact_checkpoint):
         advice += f". The newest intact checkpoint beside it is {literal(intact)}"
         facts["intact"] = intact
     headline = f"{some(damage.file for damage in damages)} {verbs[len(damages) > 1]}"
@@ -49,15 +45,3 @@ def problem(
 def details(damages: list[Damage]) -> list[str]:
     named = len(damages) > 1
     return [f"{each.file.name}: {each.detail}" if named else each.detail for each in damages if each.detail]
-
-
-def intact_neighbour(case: Case) -> str | None:
-    location = case.model.location
-    if location.kind != "checkpoint":
-        return None
-    others = [e for e in beside(location.folder) if e.kind == "checkpoint" and e.prefix != location.prefix]
-    for other in others[::-1][:MOST_NEIGHBOURS_TRIED]:
-        model = read_model(other, case.options.quick)
-        if model.weights is not None and not model.damage and not other.renamed:
-            return other.path
-    return None

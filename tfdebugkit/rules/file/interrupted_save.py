@@ -8,10 +8,9 @@ never written, and a checkpoint of the others would restore only some of the mod
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.weights.rename import join_parts, read_parts
+from tfdebugkit.edit.weights.rename import join_parts
 from tfdebugkit.formatting import count, literal, some
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.file._damage import intact_neighbour
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer, causes
 
@@ -22,33 +21,26 @@ def check(case: Case) -> Iterator[Problem]:
     facts = {"path": location.path}
     if drafts := [path for path in location.renamed.values() if ".tempstate" in path.name]:
         evidence = [f"{some(path.name for path in drafts)} never got its final name"]
-        repair = Repair("Give the files their final names")
+        repair = Repair("Give the files their final names", by_saving=True)
         yield Problem("error", headline, evidence, f"run: {case.fix_command()}", drafts[0], facts, repair)
     if not location.unfinished:
         return
     folder = location.unfinished[-1]
-    if case.model.weights is not None or case.model.damage:
+    if case.model.unfinished_save is None:
         advice = "the checkpoint does not need that folder"
         yield Problem("note", f"{folder} was left by an interrupted save", [], advice, folder, facts)
         return
-    sound, total = _sound_parts(case)
+    sound, total = len(case.model.unfinished_save.sound_parts), case.model.unfinished_save.total
     evidence = [f"{folder} holds {sound} of {count(total, 'part')} complete, and no index was written"]
     if sound == total > 0:
-        repair = Repair("Join the parts into one checkpoint", partial(join_parts, location))
+        repair = Repair("Join the parts into one checkpoint", partial(join_parts, case.model))
         yield Problem("error", headline, evidence, f"run: {case.fix_command()}", folder, facts, repair)
     else:
-        intact = intact_neighbour(case)
+        intact = case.surroundings.intact_checkpoint
         advice = f"; the newest intact checkpoint beside it is {literal(intact)}" if intact else ""
         yield Problem(
             "error", headline, evidence, f"the other variables were never written{advice}", folder, facts
         )
-
-
-def _sound_parts(case: Case) -> tuple[int, int]:
-    parts, total = read_parts(case.model.location)
-    for part in parts:
-        part.verify(case.options.quick)
-    return sum(not part.damage for part in parts), total
 
 
 SYMPTOMS = [

@@ -5,7 +5,6 @@ folder and its assets. `latest_checkpoint` and `list_variables` succeed with the
 rebuilt, because the data holds no names or shapes.
 """
 
-import glob
 import re
 from collections.abc import Iterator
 
@@ -16,20 +15,12 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, command_for
 
 LESSON = "01_checkpoint_path"
-ROLES = {
-    "index": "without the index the data has no names, shapes or types",
-    "weights": "the graph is there, and none of its weights",
-    "folder": "the graph restores its variables from that folder",
-    "asset": "the graph reads this asset when it is loaded",
-}
 
 
 def check(case: Case) -> Iterator[Problem]:
     damages = case.model.damaged("missing")
-    evidence = list(dict.fromkeys(ROLES.get(each.detail, each.detail) for each in damages if each.detail))
-    alike = [
-        path for each in damages[:10] for path in each.file.parent.glob(f"{glob.escape(each.file.name)}.*")
-    ]
+    evidence = list(dict.fromkeys(each.detail for each in damages if each.detail))
+    alike = [path for each in damages[:10] for path in case.surroundings.with_added_extension(each.file)]
     if alike:
         evidence.append(
             f"beside it lies {some(path.name for path in alike)}: an archive, or an unfinished download?"

@@ -45,7 +45,9 @@ def check(case: Case) -> Iterator[Problem]:
                 "and its content was not checked"
             ]
         else:
-            headline = f"{damage.file} is no graph or checkpoint, nor any other model format that we know"
+            headline = (
+                f"{damage.file} is not a graph or a checkpoint, nor any other model format that we know"
+            )
             advice = "check where it came from: it may be corrupt from its first bytes, or encrypted"
             evidence = []
         yield Problem("error", headline, evidence, advice, damage.file, facts)

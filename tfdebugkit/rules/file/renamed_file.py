@@ -16,7 +16,7 @@ def check(case: Case) -> Iterator[Problem]:
     renamed = {name: path for name, path in location.renamed.items() if ".tempstate" not in path.name}
     if renamed:
         yield Problem(
-            "error" if renamed.keys() - {location.graph} or location.kind == "SavedModel" else "warning",
+            "error" if renamed.keys() - {location.graph} or location.is_folder else "warning",
             f"TensorFlow does not look for {some(renamed.values())} under that name",
             aligned(
                 [
@@ -27,5 +27,5 @@ def check(case: Case) -> Iterator[Problem]:
             f"rename it, or run: {case.fix_command()}",
             next(iter(renamed.values())),
             {"path": location.path, "renames": {str(path): name for name, path in renamed.items()}},
-            Repair("Give the files the names that TensorFlow expects"),
+            Repair("Give the files the names that TensorFlow expects", by_saving=True),
         )

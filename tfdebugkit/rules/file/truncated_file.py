@@ -19,11 +19,9 @@ def check(case: Case) -> Iterator[Problem]:
     damages = case.model.damaged("truncated")
     evidence = _damage.details(damages)
     for each in damages:
-        if each.missing_bytes:
-            least, size = "at least " if each.detail else "", each.file.stat().st_size
-            evidence.append(
-                f"{each.file.name} has {size:,} bytes; {least}{each.missing_bytes:,} more are missing"
-            )
+        if each.missing_bytes and each.size is not None:
+            missing = f"{'at least ' if each.detail else ''}{each.missing_bytes:,} more are missing"
+            evidence.append(f"{each.file.name} has {each.size:,} bytes; {missing}")
     advice = "the rest is lost: fetch or copy the file again, and check that the disk has room"
     yield from _damage.problem(case, "truncated", ("is cut short", "are cut short"), advice, evidence)
 

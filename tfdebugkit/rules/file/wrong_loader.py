@@ -6,72 +6,70 @@ what the file is and which call loads it. Text must be UTF-8 without a byte-orde
 """
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+from tfdebugkit.edit.files import rename_graph
+from tfdebugkit.files.sniff import GraphForm
 from tfdebugkit.formats.graphdef.graph_file import GraphFile, form_by_name
 from tfdebugkit.formatting import literal
+from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer, causes
 
 NAMES = {
-    "GraphDef": "a frozen graph (GraphDef)",
-    "MetaGraphDef": "a MetaGraphDef (.meta)",
-    "SavedModel": "a SavedModel",
+    GraphForm.GRAPH: "a frozen graph (GraphDef)",
+    GraphForm.META_GRAPH: "a MetaGraphDef (.meta)",
+    GraphForm.SAVED_MODEL: "a SavedModel",
 }
 
 
 def check(case: Case) -> Iterator[Problem]:
-    file, name = case.model.graph_file, case.model.location.graph
-    if file is None or name is None or case.model.is_live:
+    file, location = case.model.graph_file, case.model.location
+    if file is None or location.graph is None or case.model.is_live:
         return
-    facts = {"path": str(file.path), "format": file.form}
+    facts = {"path": str(file.path), "format": file.form.value}
     if file.encoding:
         headline = f"{file.path} is saved as {file.encoding}, which TensorFlow's text parser does not read"
-        resave = Repair("Save it as plain UTF-8", file.save)
+        resave = Repair("Save it as plain text, with the same bytes in its strings", by_saving=True)
         yield Problem("error", headline, [], f"run: {case.fix_command()}", file.path, facts, resave)
-    expected = form_by_name(name)
+    name, expected = location.graph, form_by_name(location.graph)
     says_binary, says_text = name.endswith(".pb"), name.endswith(".pbtxt")
-    if file.form != expected and (expected != "GraphDef" or says_binary or says_text):
-        fails = expected != "GraphDef" or file.form == "SavedModel"
+    if file.form is not expected and (expected is not GraphForm.GRAPH or says_binary or says_text):
+        fails = expected is not GraphForm.GRAPH or file.form is GraphForm.SAVED_MODEL
         headline = f"{file.path} is {NAMES[file.form]}, and its name suggests {NAMES[expected]}"
     elif says_binary if file.text else says_text:
-        fails = expected == "SavedModel"
+        fails = expected is GraphForm.SAVED_MODEL
         headline = f"{file.path} is {'text' if file.text else 'binary'}, and its extension suggests otherwise"
     else:
         return
-    right = _right_name(file, name)
-    repair = None
-    if file.form == "GraphDef" or file.form == expected or not case.model.location.prefix:
-        repair = Repair(f"Name it {right}", lambda: _rename(file.path, right))
-    yield Problem(
-        "error" if fails else "warning", headline, [], _loader(file, right), file.path, facts, repair
-    )
+    right, repair = _right_name(file, name), None
+    if file.form in (GraphForm.GRAPH, expected) or not location.prefix:
+        repair = Repair(f"Name it {right}", partial(rename_graph, case.model, right))
+    severity: Severity = "error" if fails else "warning"
+    yield Problem(severity, headline, [], _loader(case, file, right), file.path, facts, repair)
 
 
 def _right_name(file: GraphFile, name: str) -> str:
     extension = ".pbtxt" if file.text else ".pb"
+    if file.form is GraphForm.SAVED_MODEL:
+        return f"saved_model{extension}"
     stem = "frozen" if name.startswith("saved_model.") else Path(name).stem
-    return {"SavedModel": f"saved_model{extension}", "MetaGraphDef": f"{stem}.meta"}.get(
-        file.form, stem + extension
-    )
+    return stem + (".meta" if file.form is GraphForm.META_GRAPH else extension)
 
 
-def _rename(path: Path, name: str) -> None:
-    path.replace(path.with_name(name))
-
-
-def _loader(file: GraphFile, right: str) -> str:
+def _loader(case: Case, file: GraphFile, right: str) -> str:
     path = literal(file.path)
-    if file.form == "SavedModel":
+    if file.form is GraphForm.SAVED_MODEL:
         return f"call it {right}, and load its folder with tf.saved_model.load"
-    if file.form == "MetaGraphDef":
+    if file.form is GraphForm.META_GRAPH:
         return f"load it with tf.compat.v1.train.import_meta_graph({path})"
     parse = f"text_format.Parse(open({path}).read(), tf.compat.v1.GraphDef())"
     parse = parse if file.text else f'tf.compat.v1.GraphDef.FromString(open({path}, "rb").read())'
     return (
         f'load it with tf.graph_util.import_graph_def({parse}, name=""); '
-        "fix --saved-model makes a SavedModel of it"
+        f"to make a SavedModel of it, run: {case.fix_command('--to', 'saved-model')}"
     )
 
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 
-from tfdebugkit.targets.schemas import Proto, dtype_name
+from tfdebugkit.targets.protos import (
+    KernelDef,
+    NodeDef,
+    OpDef,
+)
+from tfdebugkit.targets.schemas import dtype_name
 
 # Each type attribute with its types: one, or for a list any number.
 Types = tuple[tuple[str, tuple[str, ...]], ...]
 
 
-def types_of(definition: Proto) -> Callable[[Proto], Types]:
+def types_of(definition: OpDef) -> Callable[[NodeDef], Types]:
     """A reader for the nodes of one op. An attribute that a node leaves open has no types."""
     attrs = [
         (a.name, a.type == "type", a.default_value)
@@ -16,7 +21,7 @@ def types_of(definition: Proto) -> Callable[[Proto], Types]:
         if a.type in ("type", "list(type)")
     ]
 
-    def read(node: Proto) -> Types:
+    def read(node: NodeDef) -> Types:
         found, given = [], node.attr
         for name, single, default in attrs:
             value = given.get(name, default)
@@ -27,7 +32,7 @@ def types_of(definition: Proto) -> Callable[[Proto], Types]:
     return read
 
 
-def has_kernel(kernels: list[Proto], types: Types) -> bool:
+def has_kernel(kernels: list[KernelDef], types: Types) -> bool:
     """A constraint on anything but a type, such as data_format, is another rule's matter."""
     given = dict(types)
     return any(

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfdebugkit.edit.graph.layout import BATCH_NORM_LAYOUTS, LAST_OF, LAYOUTS, to_channels_last
+from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import attribute
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 

@@ -8,10 +8,11 @@ or a second CPU is an error. `fix` removes those pins. The pins of savers to CPU
 import re
 from collections.abc import Iterator
 
+from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"

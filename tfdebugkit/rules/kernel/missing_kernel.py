@@ -13,14 +13,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.retype import FloatResults, compute_in
+from tfdebugkit.edit.plans import Refusal, for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.kernel._matching import Types, has_kernel, types_of
 from tfdebugkit.rules.kernel._reasons import no_kernel, type_not_allowed
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.version.removed_op import refused_sites
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.replacements import is_replaceable
 from tfdebugkit.rules.op._origins import core_since, former_home, is_core_op, origin
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, causes
@@ -21,7 +21,7 @@ def unregistered(error: MatchedError) -> Problem | None:
     red_herring = "the error's advice about tf.contrib does not apply: this op never lived there"
     aside = red_herring if "tf.contrib" in error.after and not from_contrib else ""
     if known:
-        replaceable = any(op in form.ops for form in FORMS)
+        replaceable = is_replaceable(op)
         advice = f"{_REPLACE}. Otherwise, {known.advice}" if replaceable else f"{known.advice}; {_LIST_ALL}"
         return error.problem(
             f"{op} came from {known.source}, and the program that loads the model lacks it",

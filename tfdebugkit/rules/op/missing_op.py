@@ -7,18 +7,16 @@ your own compiled ops as present. An op in a function that loading and inference
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
-from tfdebugkit.edit.graph import zero_initializers
-from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
-from tfdebugkit.edit.graph.op_forms import FORMS
 from tfdebugkit.edit.graph.prune import Pruning
+from tfdebugkit.edit.graph.replacements import plan_replacement
+from tfdebugkit.edit.plans import Refusal, for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.op._origins import core_since, is_core_op, origin
 from tfdebugkit.rules.op._reasons import key_error, unregistered
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
 
 LESSON = "04_missing_gather_tree"
@@ -31,7 +29,7 @@ def check(case: Case) -> Iterator[Problem]:
     refusals = {}
     for op in missing:
         try:
-            if replace := _replacement(case, op):
+            if replace := plan_replacement(case.sites(op), case.tensorflow.ops):
                 yield _problem(case, [op], Repair(f"Replace {op} with core ops", replace), [])
                 continue
         except Refusal as refusal:
@@ -58,17 +56,6 @@ def _home(op: str) -> tuple[str, str]:
         )
     advice = "import the package that defines it, or pass its compiled library with --op-library FILE"
     return "came from a custom library or a newer TensorFlow", advice
-
-
-def _replacement(case: Case, op: str) -> Callable[[], None] | None:
-    sites = case.sites(op)
-    if op in zero_initializers.OPS:
-        for site in sites:
-            zero_initializers.variable_of(site)
-        return for_each(zero_initializers.assign_zeros, sites)
-    if forms := [form for form in FORMS if op in form.ops]:
-        return partial(lower, [plan_lowering(site, forms, case.tensorflow.ops) for site in sites])
-    return None
 
 
 def _removal(case: Case, ops: list[str]) -> Repair:

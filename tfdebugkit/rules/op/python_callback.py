@@ -7,8 +7,8 @@ not need the call, as in an input pipeline, this is a warning.
 
 from collections.abc import Iterator
 
-from tfdebugkit.edit.graph.lower import Refusal
 from tfdebugkit.edit.graph.prune import Pruning
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case

@@ -1,6 +1,6 @@
-"""What the two rules on state files say alike."""
+"""What the rules on state files and paths share."""
 
-from tfdebugkit.formats.locate import beside
+from tfdebugkit.edit.files import keep_history
 from tfdebugkit.formatting import count, literal
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
@@ -9,7 +9,7 @@ from tfdebugkit.rules.problem import Repair
 
 def severity(case: Case) -> Severity:
     """Whoever names the prefix does not need the state file."""
-    return "error" if case.model.location.reached == "by folder" else "warning"
+    return "error" if case.model.location.by_folder else "warning"
 
 
 def found_here(case: Case) -> str:
@@ -37,6 +37,13 @@ def repair(case: Case) -> Repair | None:
     location, state = case.model.location, case.model.state
     if not location.weight_files or state is None:
         return None
-    alone = sum(each.kind == "checkpoint" for each in beside(location.folder)) == 1
-    certain = alone or state.latest_name in (None, location.prefix) or location.reached != "by folder"
-    return Repair(f"Write a state file that names {location.prefix} by a relative path", safe=certain)
+    alone = not case.surroundings.other_checkpoints
+    certain = alone or state.latest_name in (None, location.prefix) or not location.by_folder
+    return copying(case, f"Write a state file that names {location.prefix} by a relative path", certain)
+
+
+def copying(case: Case, title: str, safe: bool = True) -> Repair:
+    """The copy takes the original's place, so it keeps the earlier checkpoints too."""
+    return Repair(
+        title, lambda: keep_history(case.model, case.surroundings.other_checkpoints), safe, by_saving=True
+    )

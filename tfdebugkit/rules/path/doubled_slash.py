@@ -8,10 +8,13 @@ and later accept the path, so there this is a warning.
 import re
 from collections.abc import Iterator
 
+from tfdebugkit.formats.checkpoint.state_file import Leads
+from tfdebugkit.formats.location import Reached
 from tfdebugkit.formatting import literal
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT
-from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
@@ -19,10 +22,10 @@ LESSON = "01_checkpoint_path"
 
 def check(case: Case) -> Iterator[Problem]:
     location, state = case.model.location, case.model.state
-    if location.kind != "checkpoint" or not location.weight_files:
+    if not location.is_prefix or not location.weight_files:
         return
-    spellings = [location.given] if location.reached == "exactly" else []
-    if state and state.latest and not state.fault and state.leads_to(location.folder) == "here":
+    spellings = [location.given] if location.reached is Reached.EXACTLY else []
+    if state and state.latest and state.leads is Leads.HERE:
         spellings.append(state.latest)
     if doubled := next((text for text in spellings if re.search(r"//[^/]+$", text)), None):
         yield Problem(
@@ -32,7 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
             f"use {literal(location.path)}",
             location.path,
             {"path": doubled},
-            Repair("Copy the checkpoint, with a relative state file"),
+            _state.copying(case, "Copy the checkpoint, with a relative state file"),
         )
 
 

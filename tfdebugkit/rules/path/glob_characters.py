@@ -4,14 +4,14 @@ TensorFlow saves into `run[1]/` and then cannot find what it saved, because `[1]
 character `1`. Escaping does not help. `fix` copies the model to a folder without brackets.
 """
 
-import os
 import re
 from collections.abc import Iterator
 
 from tfdebugkit.files.paths import has_brackets
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT
-from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 LESSON = "01_checkpoint_path"
@@ -21,7 +21,7 @@ def check(case: Case) -> Iterator[Problem]:
     location = case.model.location.weights_from or case.model.location
     if not location.weight_files or not has_brackets(location.path):
         return
-    part = next(part for part in location.path.split(os.sep) if has_brackets(part))
+    part = next(part for part in re.split(r"[\\/]", location.path) if has_brackets(part))
     yield Problem(
         "error",
         f"TensorFlow cannot find {location.path}: it reads the brackets in {part} as a glob pattern",
@@ -29,7 +29,7 @@ def check(case: Case) -> Iterator[Problem]:
         f"rename {part}, or run: {case.fix_command()}",
         location.path,
         {"path": location.path},
-        Repair("Copy the model to a path without brackets"),
+        _state.copying(case, "Copy the model to a path without brackets"),
     )
 
 

@@ -5,10 +5,8 @@ and initialising the tables then fails. With the file beside the model, `fix --s
 asset.
 """
 
-import os
 from collections.abc import Iterator
 
-from tfdebugkit.files.paths import is_network_share, is_remote
 from tfdebugkit.formatting import some
 from tfdebugkit.graph.expected import table_files
 from tfdebugkit.rules.case import Case
@@ -17,11 +15,7 @@ from tfdebugkit.rules.problem import Problem
 
 def check(case: Case) -> Iterator[Problem]:
     files = {tensor: path for graph in case.model.graphs for tensor, path in table_files(graph).items()}
-    absent = {
-        t: path
-        for t, path in files.items()
-        if is_remote(path) or is_network_share(path) or not os.path.isfile(path)
-    }
+    absent = {tensor: path for tensor, path in files.items() if not case.surroundings.has_file(path)}
     if absent:
         tensor, path = next(iter(absent.items()))
         yield Problem(

@@ -5,12 +5,12 @@ or "Could not open"; given the `.index` file, it opens an empty checkpoint and c
 The note gives the exact string to hand to TensorFlow.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tfdebugkit.formatting import literal
+from tfdebugkit.formats.location import Location, Reached
+from tfdebugkit.formatting import command, literal, path_argument
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path._not_found_errors import NO_SAVED_MODEL
 from tfdebugkit.rules.problem import Problem
@@ -21,16 +21,18 @@ LESSON = "01_checkpoint_path"
 
 def check(case: Case) -> Iterator[Problem]:
     location = case.model.location
-    if location.reached == "exactly" or not location.weight_files and location.kind != "SavedModel":
+    if location.rival:
+        yield _ambiguity(location, location.rival)
+    if location.reached is Reached.EXACTLY or not (location.weight_files or location.is_folder):
         return
     if location.among_others and not (location.state and location.folder == Path(location.given)):
         return
-    if location.kind == "SavedModel":
+    if location.is_folder:
         what = "a SavedModel is loaded by its own folder"
     else:
         what = "a checkpoint is restored by its prefix"
-    part = "a folder" if os.path.isdir(location.given) else "one file of the model"
-    if location.reached == "by folder" and Path(location.given) not in (location.folder, location.state):
+    part = "a folder" if case.surroundings.given_is_folder else "one file of the model"
+    if location.by_folder and Path(location.given) not in (location.folder, location.state):
         part = "a folder above the model"
     yield Problem(
         "note",
@@ -38,6 +40,18 @@ def check(case: Case) -> Iterator[Problem]:
         help=f"hand TensorFlow {literal(location.path)}",
         file=location.given,
         facts={"path": location.path},
+    )
+
+
+def _ambiguity(location: Location, rival: Location) -> Problem:
+    other = command("check", path_argument(f"{rival.path}/"))
+    return Problem(
+        "note",
+        f"{location.given} is both a checkpoint's prefix and a {rival.kind}",
+        ["this report is on the checkpoint"],
+        help=f"for the {rival.kind}, end the path with a slash: {other}",
+        file=location.given,
+        facts={"path": location.path, "candidates": [location.path, f"{rival.path}/"]},
     )
 
 

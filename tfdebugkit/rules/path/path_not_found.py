@@ -5,13 +5,8 @@ the extension. TensorFlow finds nothing when the step is left out, when the path
 folder, or when it holds backslashes, quotes or a trailing space. The finding lists the nearest real models.
 """
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
-from tfdebugkit.files.paths import is_absolute_anywhere, is_network_share
-from tfdebugkit.formats.listing import step_of
-from tfdebugkit.formats.locate import beside, entries_of
 from tfdebugkit.formatting import literal, some
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT, NO_SAVED_MODEL
@@ -20,88 +15,27 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom, answer, causes
 
 LESSON = "01_checkpoint_path"
-EATEN_ESCAPES = {ord(char): f"/{letter}" for char, letter in zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True)}
-MOST_CANDIDATES = 5
 
 
 def check(case: Case) -> Iterator[Problem]:
-    location = case.model.location
-    if location.kind != "absent":
+    location, around = case.model.location, case.surroundings
+    if location.exists or case.model.damage:
         return
-    given = location.given
-    if os.path.isdir(given):
-        headline, cause = (
-            f"the folder {given} holds no checkpoint, graph or SavedModel",
-            _contents(Path(given)),
-        )
-        candidates: list[str] = []
+    given, candidates = location.given, []
+    if around.given_is_folder:
+        headline = f"the folder {given} holds no checkpoint, graph, SavedModel or Keras file"
+        evidence = [f"it holds {some(around.given_entries)}" if around.given_entries else "it is empty"]
     else:
-        headline = f"there is no model at {given}"
-        cause, candidates = _nearest(given)
+        headline, candidates = f"there is no model at {given}", around.nearest.paths
+        evidence = ["; ".join(around.nearest.causes), f"nearest: {some(candidates)}" if candidates else ""]
     yield Problem(
         "error",
         headline,
-        [*([cause] if cause else []), *([f"nearest: {some(candidates)}"] if candidates else [])],
+        list(filter(None, evidence)),
         f"use {literal(candidates[0])}" if candidates else "check the path, and the folder that you run from",
         given,
         {"path": given, "candidates": candidates},
     )
-
-
-def _contents(folder: Path) -> str:
-    try:
-        files, folders = entries_of(folder)
-    except OSError as error:
-        return f"it cannot be read: {error.strerror}"
-    return f"it holds {some(sorted(files) + folders)}" if files or folders else "it is empty"
-
-
-def _nearest(given: str) -> tuple[str, list[str]]:
-    causes, path = [], given
-    for cause, respelled in (
-        ("spaces or quotes around it", lambda text: text.strip(" \r\n\"'\u202a\ufeff")),
-        ("control characters, which Python makes of backslashes", lambda text: text.translate(EATEN_ESCAPES)),
-        ("backslashes, which separate folders only on Windows", lambda text: text.replace("\\", os.sep)),
-    ):
-        if respelled(path) != path:
-            causes.append(f"the path has {cause}")
-            path = respelled(path)
-    if is_network_share(path):
-        return "; ".join(causes), []
-    target = Path(path)
-    if not os.path.isdir(target.parent):
-        foreign = is_absolute_anywhere(path) and not target.is_absolute()
-        causes.append("it is a path of another system" if foreign else f"there is no folder {target.parent}")
-    models = beside(target) if os.path.isdir(target) else beside(target.parent)
-    names = [each.path for each in models if each.files or each.unfinished]
-    if exact := [name for name in names if Path(name) == target]:
-        return "; ".join(causes), exact
-    stepped = [name for name in names if Path(name).name.startswith(f"{target.name}-")]
-    if stepped:
-        left_out = "the pattern of its shards" if f"{target.name}-?????-of-" in stepped[0] else "the step"
-        causes.append(f"{left_out} is part of a checkpoint's name, and it was left out")
-        return "; ".join(causes), sorted(stepped, key=lambda name: -(step_of(name) or 0))[:MOST_CANDIDATES]
-    return "; ".join(causes), _most_alike(target, names)
-
-
-def _most_alike(target: Path, names: list[str]) -> list[str]:
-    from rapidfuzz import fuzz
-
-    if not names and (existing := next(filter(os.path.isdir, target.parents), None)):
-        try:
-            folders = entries_of(existing)[1]
-        except OSError:
-            folders = []
-        wanted = target.relative_to(existing).parts[0]
-        close = [name for name in folders if fuzz.ratio(name.lower(), wanted.lower()) > 60]
-        names = [each.path for name in close[:20] for each in beside(existing / name) if each.files]
-    by_likeness = sorted(
-        names, key=lambda name: (fuzz.ratio(name, str(target)), step_of(name) or 0), reverse=True
-    )
-    close_enough = (
-        name for name in by_likeness if len(names) == 1 or fuzz.ratio(Path(name).name, target.name) > 40
-    )
-    return list(close_enough)[:MOST_CANDIDATES]
 
 
 _NO_FILE = answer(

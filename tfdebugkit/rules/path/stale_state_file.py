@@ -9,6 +9,7 @@ checkpoints of its history that are still there.
 from collections.abc import Iterator
 
 from tfdebugkit.files.paths import is_absolute_anywhere
+from tfdebugkit.formats.checkpoint.state_file import Leads
 from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.path import _state
@@ -22,11 +23,12 @@ def check(case: Case) -> Iterator[Problem]:
     location, state = case.model.location, case.model.state
     if state is None or state.fault or state.file.name != "checkpoint" or not state.latest:
         return
-    leads_to = state.leads_to(location.folder)
     # Where the file is right and the index is lost or misnamed, that is the one cause.
-    if leads_to == "here" or (state.latest == location.prefix and (location.files or location.unfinished)):
+    if state.leads is Leads.HERE or (
+        state.latest == location.prefix and (location.files or location.unfinished)
+    ):
         return
-    if leads_to == "elsewhere":
+    if state.leads is Leads.ELSEWHERE:
         where, outcome = "a checkpoint in another folder", "returns that one, and this folder's is never read"
     else:
         far = is_absolute_anywhere(state.latest) and state.latest_name == location.prefix
@@ -34,7 +36,7 @@ def check(case: Case) -> Iterator[Problem]:
         outcome = "returns None, and training would start from scratch"
     rows = [("it names", state.latest), ("found here", _state.found_here(case))]
     yield Problem(
-        "warning" if leads_to == "elsewhere" else _state.severity(case),
+        "warning" if state.leads is Leads.ELSEWHERE else _state.severity(case),
         f"the state file {state.file} points to {where}",
         aligned([*rows, ("so", f"{_state.latest_checkpoint(case)} {outcome}")]),
         _state.advice(case),

@@ -24,7 +24,7 @@ def check(case: Case) -> Iterator[Problem]:
     faults += [state.fault] if state.fault else []
     if not faults:
         return
-    raises = state.file.name == "checkpoint" and "not UTF-8" in faults[0]
+    raises = state.file.name == "checkpoint" and not state.is_utf8
     outcome = "raises UnicodeDecodeError" if raises else "returns None, and training would start from scratch"
     rows = [("it means", state.latest)] if state.latest else []
     rows += [("found here", _state.found_here(case)), ("so", f"{_state.latest_checkpoint(case)} {outcome}")]

@@ -1,4 +1,4 @@
-"""The variables that a model wants, held against those that a checkpoint has."""
+"""The variables that a model wants, compared with those that a checkpoint has."""
 
 import re
 from dataclasses import dataclass

@@ -36,6 +36,8 @@ class Mapping:
     stored_as: dict[str, str] = field(default_factory=dict)  # by wanted name
     reasons: list[str] = field(default_factory=list)
     safe: bool = True
+    # Every pair comes from the names that an object checkpoint keeps beside its keys.
+    only_by_object: bool = False
 
 
 def same_shape(want: ExpectedVariable, variable: Variable) -> bool:
@@ -59,11 +61,13 @@ def infer(missing: list[ExpectedVariable], unused: list[Variable], object_names:
                 del wants[wanted], stored[found]
 
     accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), BY_OBJECT, True)
+    by_object = len(mapping.stored_as)
     renamed = "TensorFlow renamed its RNN variables (weights and biases became kernel and bias in 1.2)"
     accept(_pairs(wants, _modern, stored, _modern), renamed, True)
     layers = "the layers come from another library: weights and biases here are kernel and bias there"
     accept(_pairs(wants, _as_layer, stored, _as_layer), layers, False)
     accept(_by_longest_ending(wants, stored), "", False)
+    mapping.only_by_object = 0 < by_object == len(mapping.stored_as)
     return mapping
 
 

@@ -1,8 +1,8 @@
 """The model and the checkpoint disagree about their variables.
 
 TensorFlow stops at the first missing key or wrong shape. `check` gives one table of every missing, unused,
-reshaped and retyped variable, and the reason. It holds a `.meta` or SavedModel against its own weights, any
-graph against `--checkpoint`, and a live tf.Module, Checkpoint or Keras model against `checkpoint=`.
+reshaped and retyped variable, and the reason. It compares a `.meta` or SavedModel with its own weights, any
+graph with `--checkpoint`, and a live tf.Module, Checkpoint or Keras model with `checkpoint=`.
 
 `fix` writes a checkpoint under the names that the graph wants. TensorFlow's own renames are safe. A mapping
 that is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Weights are never
@@ -13,15 +13,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from tfdebugkit.edit.weights.rename import rewrite
+from tfdebugkit.edit.weights.rename import rename_variables
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY
 from tfdebugkit.formatting import aligned, count, literal, some
-from tfdebugkit.graph.expected import wants
+from tfdebugkit.graph.expected import expected_variables
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.restore._comparison import OPTIMIZER_STATE, Comparison
-from tfdebugkit.rules.restore._mapping import BY_OBJECT
 from tfdebugkit.rules.restore._reasons import missing_key, other_shape, other_type, two_shapes, unnamed_cause
 from tfdebugkit.rules.symptom import Symptom, answer
 
@@ -30,12 +29,14 @@ MOST_ROWS = 40
 
 def check(case: Case) -> Iterator[Problem]:
     model, weights = case.model, case.model.weights
-    if weights is None or not (model.graphs or model.wanted):
+    if weights is None or not (model.graphs or model.expected):
         return
     if not weights.complete:
         case.skip("restore", "the checkpoint's list of variables is damaged")
         return
-    asked = model.wanted or [want for graph in model.graphs for want in wants(graph, case.tensorflow.ops)]
+    asked = model.expected or [
+        want for graph in model.graphs for want in expected_variables(graph, case.tensorflow.ops)
+    ]
     if not asked and model.location.weights_from:
         case.skip("restore", "the graph has no variables: its weights are frozen into it")
         return
@@ -82,13 +83,11 @@ def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
 
 
 def _severity(case: Case, comparison: Comparison) -> Severity:
-    if comparison.mapping.reasons == [BY_OBJECT] and len(comparison.failing) == len(
-        comparison.mapping.stored_as
-    ):
+    if comparison.mapping.only_by_object and len(comparison.failing) == len(comparison.mapping.stored_as):
         # Python's Saver falls back on the same names. A restore op that is run directly does not.
         return "warning"
     only_state = not comparison.reshaped and all(map(OPTIMIZER_STATE.search, comparison.failing))
-    return "warning" if case.model.wanted and only_state else "error"
+    return "warning" if case.model.expected and only_state else "error"
 
 
 def _repair(case: Case, comparison: Comparison) -> Repair | None:
@@ -100,14 +99,14 @@ def _repair(case: Case, comparison: Comparison) -> Repair | None:
     drops = {OBJECT_GRAPH_KEY} & weights.variables.keys()
     return Repair(
         f"Rename {count(len(renames), 'variable')} in the checkpoint to the names that the graph wants",
-        partial(rewrite, case.model.location, weights, renames, drops),
+        partial(rename_variables, case.model, renames, drops),
         mapping.safe,
         [f"{old} -> {new}" for old, new in renames.items()],
     )
 
 
 def _advice(case: Case, comparison: Comparison, path: str) -> str:
-    if case.model.wanted:
+    if case.model.expected:
         return (
             "restore into objects laid out as they were saved, "
             "such as tf.train.Checkpoint(model=model). To leave a"

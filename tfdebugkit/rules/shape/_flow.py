@@ -1,10 +1,9 @@
 """Follow the shapes of given inputs through a graph, with TensorFlow's own inference."""
 
 import math
-import re
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.graph import roles
@@ -14,16 +13,20 @@ from tfdebugkit.graph.tensors import set_shape, shape_of
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
 from tfdebugkit.report import FlowStep, Shape
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.shape._batch import mark_batch_change
 from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
-from tfdebugkit.targets.interpreter import OWN
-from tfdebugkit.targets.schemas import Proto, dtype_number, message
-from tfdebugkit.targets.snapshot import snapshot
+from tfdebugkit.targets.jobs import InferShapes
+from tfdebugkit.targets.protos import (
+    NodeDef,
+    OpDefs,
+)
+from tfdebugkit.targets.schemas import dtype_number, message
+from tfdebugkit.targets.target import Target
 
 # A larger constant is a weight: only its shape matters.
 MOST_CONSTANT_ELEMENTS = 1024
 MOST_FAILURES = 10
 MEASURING_OPS = ("Shape", "ShapeN", "Size", "Rank")
-FAILED_NODE = re.compile(r"for '\{\{node ([^}]+)\}\}|for '([^']+)' \(op:")
 Shapes = dict[str, list[Shape]]
 
 
@@ -35,20 +38,20 @@ class Flow:
 
 
 def flow_of(case: Case) -> Flow:
-    """Worked out once for both rules."""
-    if "flow" not in case.shared:
-        graph, flow = case.model.main_graph, Flow()
-        given = {name: shape for name, shape in case.options.inputs.items() if shape is not None}
-        if graph is not None:
-            flow = follow(graph, given) if given else Flow(gaps=["no --input was given"])
-        for gap in flow.gaps:
-            case.skip("shapes", gap)
-        case.shared["flow"] = flow
-    return case.shared["flow"]
+    """For `case.once`."""
+    graph, flow = case.model.main_graph, Flow()
+    given = {name: shape for name, shape in case.options.inputs.items() if shape is not None}
+    if graph is not None:
+        flow = follow(graph, given, case.options.target) if given else Flow(gaps=["no --input was given"])
+    for gap in flow.gaps:
+        case.skip("shapes", gap)
+    return flow
 
 
-def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
-    ops = snapshot().ops
+def follow(graph: Graph, given: Mapping[str, Shape], target: Target) -> Flow:
+    ops, interpreter = target.facts.ops, target.interpreter
+    if interpreter is None:
+        return Flow(gaps=[f"following shapes needs {target.facts.name} installed"])
     inputs = {roles.input_node(graph, name): shape for name, shape in given.items()}
     flat = flatten(graph, ops, graph.top.descendants(inputs))
     top, flow = flat.top, Flow(flat.top)
@@ -66,21 +69,22 @@ def follow(graph: Graph, given: Mapping[str, Shape]) -> Flow:
     shapes: Shapes = {}
     while len(errors) <= MOST_FAILURES:
         try:
-            found = OWN.ask("shapes.infer", graph=_light_copy(flat, kept, inputs, broken))
-            shapes = {name: [None if s is None else tuple(s) for s in each] for name, each in found.items()}
+            shapes = interpreter.run(InferShapes(_light_copy(flat, kept, inputs, broken, ops)))
             break
         except WorkerError as error:
-            failed = FAILED_NODE.search(str(error)) if isinstance(error, TensorFlowRaised) else None
-            if not failed or (name := failed[1] or failed[2]) not in kept:
+            failure = error.shape_failure if isinstance(error, TensorFlowRaised) else None
+            if failure is None or failure[0] not in kept:
                 flow.gaps.append(f"TensorFlow cannot import the graph; repair it first ({str(error)[:120]})")
                 break
-            errors[name] = str(error)[: failed.start()].removeprefix("ValueError: ").strip()
-            kept -= top.descendants([name])
-    flow.steps = _steps(flat, inputs, shapes, errors) if shapes else []
+            errors[failure[0]] = failure[1]
+            kept -= top.descendants([failure[0]])
+    flow.steps = mark_batch_change(top, _steps(flat, inputs, shapes, errors)) if shapes else []
     return flow
 
 
-def _light_copy(graph: Graph, kept: set[str], inputs: dict[str, Shape], broken_functions: set[str]) -> bytes:
+def _light_copy(
+    graph: Graph, kept: set[str], inputs: dict[str, Shape], broken_functions: set[str], ops: OpDefs
+) -> bytes:
     copy = message("GraphDef")(versions=graph.proto.versions)
     nodes = [node for node in graph.top.nodes if node.name in kept]
     for name in sorted(graph.reachable_functions(graph.callees(nodes)) - broken_functions):
@@ -91,9 +95,7 @@ def _light_copy(graph: Graph, kept: set[str], inputs: dict[str, Shape], broken_f
             stand_in = copy.node.add(
                 name=node.name, op="Placeholder", input=node.input if node.op == "Const" else ()
             )
-            stand_in.attr["dtype"].type = dtype_number(
-                type_of(graph.top, node.name, snapshot().ops) or "float32"
-            )
+            stand_in.attr["dtype"].type = dtype_number(type_of(graph.top, node.name, ops) or "float32")
             set_shape(stand_in.attr["shape"].shape, inputs.get(node.name, shape))
         else:
             attrs = {name: node.attr[name] for name in node.attr if not name.startswith("_")}
@@ -128,7 +130,7 @@ def _steps(graph: Graph, inputs: dict[str, Shape], shapes: Shapes, errors: dict[
     return steps
 
 
-def _refused_feed(graph: Graph, node: Proto, given: Shape) -> str | None:
+def _refused_feed(graph: Graph, node: NodeDef, given: Shape) -> str | None:
     declared = graph.declared_shape(node) if node.op in (*PLACEHOLDER_OPS, "PlaceholderWithDefault") else None
     if declared is None or given is None:
         return None
@@ -139,16 +141,13 @@ def _refused_feed(graph: Graph, node: Proto, given: Shape) -> str | None:
 
 
 def _in_order(top: Scope, members: set[str], inputs: dict[str, Shape]) -> list[str]:
-    def waits_for(name: str) -> set[str]:
+    def waits_for(name: str) -> list[str]:
         sources = () if name in inputs else top.sources[name]
-        return {each for each in sources if each in members and top.by_name[each].op != "NextIteration"}
+        return [
+            each for each in sources if each in members and not top.by_name[each].op.endswith("NextIteration")
+        ]
 
-    waiting = {name: waits_for(name) for name in top.by_name if name in members}
-    ready, order = deque(name for name, sources in waiting.items() if not sources), []
-    while ready:
-        order.append(name := ready.popleft())
-        for user in top.consumers.get(name, ()):
-            if name in waiting.get(user, ()):
-                waiting[user].remove(name)
-                ready.extend(() if waiting[user] else [user])
-    return order
+    # A sound graph has no other cycle than through NextIteration, and TensorFlow has imported this one.
+    return list(
+        TopologicalSorter({name: waits_for(name) for name in top.by_name if name in members}).static_order()
+    )

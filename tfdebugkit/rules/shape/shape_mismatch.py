@@ -21,7 +21,7 @@ LESSON = "02_graph_drift"
 
 
 def check(case: Case) -> Iterator[Problem]:
-    steps = flow_of(case).steps
+    steps = case.once(flow_of).steps
     failing = [step for step in steps if step.error]
     if not failing:
         return

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfdebugkit.edit.graph.calls import is_ours
-from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
+from tfdebugkit.edit.graph.lower import lower, plan_lowering
 from tfdebugkit.edit.graph.nodes import set_attrs
+from tfdebugkit.edit.plans import Refusal, for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Graph, Site
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.version._changes import CHANGES, PRODUCERS, Change, Release
 from tfdebugkit.targets.snapshot import release
 

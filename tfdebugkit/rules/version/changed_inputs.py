@@ -7,14 +7,16 @@ the input where a value is known that keeps the old meaning.
 from collections.abc import Iterator
 
 from tfdebugkit.edit.graph.gained_inputs import check_extendable, extend
-from tfdebugkit.edit.graph.lower import Refusal
+from tfdebugkit.edit.plans import Refusal, for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.op_defs import input_types
 from tfdebugkit.graph.view import Site, data_inputs
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, causes, command_for
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.protos import (
+    OpDef,
+)
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -33,7 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
             yield _problem(case, sites, f"has {has}; in {case.tensorflow.name} it takes: {names}")
 
 
-def _with_other_inputs(sites: list[Site], definition: Proto) -> list[Site]:
+def _with_other_inputs(sites: list[Site], definition: OpDef) -> list[Site]:
     if any(argument.number_attr or argument.type_list_attr for argument in definition.input_arg):
         # In a function, one reference can stand for a whole list.
         listed = [

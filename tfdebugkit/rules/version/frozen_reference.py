@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site, closure, node_of
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 CARRIERS = {f"Ref{op}": op for op in ("Switch", "Enter", "Identity")}
@@ -61,7 +62,7 @@ def _explain(error: MatchedError) -> Problem | None:
         "freezing turned a variable into a constant, and left a node that needs the variable",
         f"{error['node']} expects {error['word']}" if error["node"] else "",
         "batch normalisation in training mode does this, as do optimizer ops and Keras's recurrent layers",
-        help="freeze a graph built for inference; to see whether fix can mend this one, run: "
+        help="freeze a graph built for inference; to see whether fix can repair this one, run: "
         f"{command_for('check', error)}",
     )
 

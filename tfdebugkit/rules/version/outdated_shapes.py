@@ -9,15 +9,18 @@ TensorFlow objects to any other node while `fix` loads the model, they are remov
 from collections.abc import Iterator
 
 from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import attribute
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.errors import NOTED_SHAPES_ERROR
+from tfdebugkit.targets.protos import (
+    NodeDef,
+)
 
 NOTES = "_output_shapes"
-COMPLAINT = "has an _output_shapes attribute inconsistent with the GraphDef"
 BATCH_NORM_GRADIENTS = ("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
 
 
@@ -44,7 +47,7 @@ def check(case: Case) -> Iterator[Problem]:
             )
 
 
-def _notes_reserved_space(node: Proto) -> bool:
+def _notes_reserved_space(node: NodeDef) -> bool:
     """Its last two outputs are empty today."""
     return any(shape not in (None, [0], [None]) for shape in (attribute(node, NOTES) or [])[3:])
 
@@ -57,6 +60,6 @@ SYMPTOMS = [
             " of another shape",
             help="tfdebugkit fix MODEL -o OUT writes a copy without the noted shapes",
         ),
-        [COMPLAINT],
+        [NOTED_SHAPES_ERROR],
     ),
 ]

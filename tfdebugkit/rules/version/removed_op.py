@@ -5,17 +5,15 @@ kernel. `fix` renames it to its successor, or replaces it with a function of tod
 version is never raised: that would change the meaning of its placeholders.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from tfdebugkit.edit.graph import tensor_arrays
-from tfdebugkit.edit.graph.lower import Refusal, lower, plan_lowering
-from tfdebugkit.edit.graph.op_forms import FORMS
-from tfdebugkit.edit.graph.successors import SUCCESSORS, rename_op
+from tfdebugkit.edit.graph.replacements import is_replaceable, plan_replacement
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
 
@@ -31,7 +29,7 @@ def check(case: Case) -> Iterator[Problem]:
         else:
             evidence.append(f"this graph has version {max(site.scope.graph.producer for site in sites)}")
         try:
-            repair = Repair(f"Replace {some(ops, 2)} with today's ops", _replacement(case, ops[0], sites))
+            repair = _repair(case, ops, sites)
         except Refusal as refusal:
             repair = None
             evidence.append(f"it cannot be replaced: {refusal}")
@@ -50,10 +48,7 @@ def refused_sites(case: Case, op: str) -> list[Site]:
     definition = case.tensorflow.ops.get(op)
     if definition is None or not definition.HasField("deprecation"):
         return []
-    replaceable = (
-        op in SUCCESSORS or tensor_arrays.OLD_OP.fullmatch(op) or any(op in form.ops for form in FORMS)
-    )
-    always = _has_no_kernel(case, op) or (case.options.for_functions and replaceable)
+    always = _has_no_kernel(case, op) or (case.options.for_functions and is_replaceable(op))
     return [s for s in case.sites(op) if always or s.scope.graph.producer >= definition.deprecation.version]
 
 
@@ -65,18 +60,11 @@ def _has_no_kernel(case: Case, op: str) -> bool:
     )
 
 
-def _replacement(case: Case, op: str, sites: list[Site]) -> Callable[[], None]:
-    ops = case.tensorflow.ops
-    if SUCCESSORS.get(op) in ops:
-        return for_each(partial(rename_op, successor=SUCCESSORS[op], ops=ops), sites)
-    if tensor_arrays.OLD_OP.fullmatch(op):
-        scopes = list({id(site.scope): site.scope for site in sites}.values())
-        for scope in scopes:
-            tensor_arrays.handle_carriers(scope)
-        return for_each(tensor_arrays.modernise, scopes)
-    if forms := [form for form in FORMS if op in form.ops]:
-        return partial(lower, [plan_lowering(site, forms, ops) for site in sites])
-    raise Refusal("no op of today computes the same")
+def _repair(case: Case, ops: list[str], sites: list[Site]) -> Repair:
+    replace = plan_replacement(sites, case.tensorflow.ops)
+    if replace is None:
+        raise Refusal("no op of today computes the same")
+    return Repair(f"Replace {some(ops, 2)} with today's ops", replace)
 
 
 def _explain(error: MatchedError) -> Problem:

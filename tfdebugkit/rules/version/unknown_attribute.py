@@ -9,11 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfdebugkit.edit.graph.nodes import drop_attrs
+from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Site
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.problem import Problem, Repair, for_each
+from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 from tfdebugkit.targets.snapshot import snapshot
 

@@ -1,0 +1,38 @@
+"""What stands in for an op that TensorFlow lacks or has retired."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tfdebugkit.edit.graph import tensor_arrays, zero_initializers
+from tfdebugkit.edit.graph.lower import lower, plan_lowering
+from tfdebugkit.edit.graph.op_forms import FORMS
+from tfdebugkit.edit.graph.successors import SUCCESSORS, rename_op
+from tfdebugkit.edit.plans import for_each
+from tfdebugkit.graph.view import Site
+from tfdebugkit.targets.protos import OpDefs
+
+LOWERED = frozenset(op for form in FORMS for op in form.ops)
+
+
+def is_replaceable(op: str) -> bool:
+    others = op in SUCCESSORS or op in zero_initializers.OPS or tensor_arrays.OLD_OP.fullmatch(op)
+    return op in LOWERED or bool(others)
+
+
+def plan_replacement(sites: list[Site], ops: OpDefs) -> Callable[[], None] | None:
+    """For nodes of one op, or of the TensorArray ops. None if nothing stands in for it. Raises Refusal."""
+    op = sites[0].node.op
+    if SUCCESSORS.get(op) in ops:
+        return for_each(partial(rename_op, successor=SUCCESSORS[op], ops=ops), sites)
+    if tensor_arrays.OLD_OP.fullmatch(op):
+        scopes = list({id(site.scope): site.scope for site in sites}.values())
+        for scope in scopes:
+            tensor_arrays.handle_carriers(scope)
+        return for_each(tensor_arrays.modernise, scopes)
+    if op in zero_initializers.OPS:
+        for site in sites:
+            zero_initializers.variable_of(site)
+        return for_each(zero_initializers.assign_zeros, sites)
+    if forms := [form for form in FORMS if op in form.ops]:
+        return partial(lower, [plan_lowering(site, forms, ops) for site in sites])
+    return None

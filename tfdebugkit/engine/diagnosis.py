@@ -1,0 +1,77 @@
+"""Put one model before every rule."""
+
+from dataclasses import dataclass
+
+from tfdebugkit.formats.model import Model
+from tfdebugkit.options import Options
+from tfdebugkit.report import FAMILIES, SEVERITIES, Finding, Skipped, UsageError
+from tfdebugkit.rules import Rule, all_rules
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowUnavailable
+
+# Their rules are about a model's files, and the others' about what is in them.
+FILE_FAMILIES = ("path", "file")
+
+
+@dataclass
+class Diagnosis:
+    problems: list[tuple[Rule, Problem]]  # the likeliest root cause first
+    skipped: list[Skipped]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [rule.finding(problem) for rule, problem in self.problems]
+
+
+def diagnose(model: Model, options: Options) -> Diagnosis:
+    case = Case(model, options)
+    problems: list[tuple[Rule, Problem]] = []
+    crashes: dict[str, Exception] = {}
+    for rule in all_rules().values():
+        try:
+            problems += [(rule, problem) for problem in rule.check(case)] if rule.check else []
+        except (UsageError, TensorFlowUnavailable, MemoryError):
+            raise
+        except Exception as error:  # The other rules still have their say.
+            crashes[rule.name] = error
+    problems.sort(key=lambda pair: (SEVERITIES.index(pair[1].severity), FAMILIES.index(pair[0].family)))
+    if crashes:
+        errors = sum(problem.severity == "error" for _, problem in problems)
+        problems.insert(errors, (all_rules()["failed-check"], could_not_judge(model, crashes)))
+    return Diagnosis(problems, [*model.skipped, *case.skipped])
+
+
+def could_not_judge(model: Model, crashes: dict[str, Exception]) -> Problem:
+    path = model.location.path
+    return Problem(
+        "error",
+        f"{', '.join(crashes)} could not judge {path}",
+        [f"{rule}: {type(error).__name__}: {error}" for rule, error in crashes.items()],
+        "the model is probably malformed; if TensorFlow loads it, this is a fault of tfdebugkit",
+        path,
+        {"path": path, "checks": list(crashes)},
+    )
+
+
+def reading_faults(model: Model) -> list[Finding]:
+    """Why a model, or a part of it, could not be read."""
+    if not model.damage and model.has_content:
+        return []
+    findings = diagnose(model, Options(quick=True)).findings
+    return [each for each in findings if each.family in FILE_FAMILIES and each.severity == "error"]
+
+
+def finding(rule: str, problem: Problem) -> Finding:
+    return all_rules()[rule].finding(problem)
+
+
+def unavailable(error: TensorFlowUnavailable) -> Finding:
+    headline = f"TensorFlow cannot be used in {error.python}"
+    advice = "install or repair TensorFlow there (--python needs 1.15 or later); nothing was checked"
+    if isinstance(error, OpLibraryRefused):
+        headline = f"the TensorFlow in {error.python} cannot load an op library"
+        advice = "build the library against this TensorFlow, or give --python the one that it was built for"
+    return finding(
+        "tensorflow-unavailable", Problem("error", headline, error.reason.splitlines()[-6:], advice)
+    )

@@ -1,0 +1,97 @@
+"""Repair a model in memory: apply one rule's repairs, check again, and repeat. Nothing is saved here."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tfdebugkit.engine.diagnosis import FILE_FAMILIES, Diagnosis, diagnose
+from tfdebugkit.engine.fix.exports import export, needs_export
+from tfdebugkit.engine.fix.renames import renaming
+from tfdebugkit.formats.model import Model
+from tfdebugkit.options import Options, Request
+from tfdebugkit.report import FAMILIES, Applied, Finding
+from tfdebugkit.rules import Rule
+from tfdebugkit.rules.problem import Problem, Repair
+
+
+class Step(NamedTuple):
+    rule: Rule
+    problem: Problem
+    repair: Repair
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.rule.name, self.problem.headline
+
+
+@dataclass
+class Draft:
+    model: Model
+    diagnosis: Diagnosis
+    options: Options
+    request: Request
+    applied: list[Applied] = field(default_factory=list)
+    _tried: set[tuple[str, str]] = field(default_factory=set)
+
+    @property
+    def remaining(self) -> list[Finding]:
+        """What a saved copy would still have."""
+        solved = [step.problem for step in self._steps() if step.repair.by_saving]
+        return [rule.finding(problem) for rule, problem in self.diagnosis.problems if problem not in solved]
+
+    @property
+    def has_lost_data(self) -> bool:
+        """Its files have an error that no allowed repair removes, so that no copy can be whole."""
+        repairable = [step.problem for step in self._steps()]
+        return any(
+            rule.family in FILE_FAMILIES and problem.severity == "error" and problem not in repairable
+            for rule, problem in self.diagnosis.problems
+        )
+
+    def repair(self) -> None:
+        """One rule at a time, since each repair can uncover or cure other faults."""
+        for step in self._steps():
+            if step.repair.by_saving:
+                self._apply(step.rule.name, step.repair)
+        self._repair_while(FILE_FAMILIES)
+        if (self.request.rename or self.request.drop) and not self.has_lost_data:
+            self._apply("rename", renaming(self.model, self.request, self.options))
+            self._check_again()
+        self._repair_while(FAMILIES)
+        if needs_export(self.model, self.request) and all(
+            each.severity != "error" for each in self.remaining
+        ):
+            self.request.on_step(f"Converting it to {self.request.form}")
+            self.model, applied = export(self.model, self.options, self.request)
+            self.applied.append(applied)
+
+    def _repair_while(self, families: tuple[str, ...]) -> None:
+        while steps := [step for step in self._untried() if step.rule.family in families]:
+            first = steps[0]
+            together = [step for step in steps if step.rule is first.rule and not step.repair.alone]
+            for step in [first] if first.repair.alone else together:
+                self._tried.add(step.key)
+                self._apply(step.rule.name, step.repair)
+            self._check_again()
+
+    def _steps(self) -> list[Step]:
+        """Those that the request allows, in the order in which loading meets their faults."""
+        steps = [
+            Step(rule, problem, problem.repair)
+            for rule, problem in self.diagnosis.problems
+            if problem.repair and problem.severity != "note" and (problem.repair.safe or self.request.unsafe)
+        ]
+        return sorted(steps, key=lambda step: FAMILIES.index(step.rule.family))
+
+    def _untried(self) -> list[Step]:
+        return [step for step in self._steps() if not step.repair.by_saving and step.key not in self._tried]
+
+    def _apply(self, rule: str, repair: Repair) -> None:
+        self.request.on_step(repair.title)
+        repair.apply()
+        self.applied.append(Applied(rule, repair.title, repair.safe, list(repair.details)))
+
+    def _check_again(self) -> None:
+        self.model.refresh()
+        # Following shapes starts TensorFlow, and leads to no repair. The saved copy is checked in full.
+        options = self.options if self.request.dry_run else replace(self.options, inputs={})
+        self.diagnosis = diagnose(self.model, options)

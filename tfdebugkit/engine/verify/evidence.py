@@ -1,0 +1,63 @@
+"""What verifying a model is given, and how far it gets."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from tfdebugkit.engine.diagnosis import finding
+from tfdebugkit.formats.location import Location
+from tfdebugkit.formats.model import Model, read_model
+from tfdebugkit.graph.view import node_of
+from tfdebugkit.options import Options, Request
+from tfdebugkit.report import Finding, Severity, Skipped, Verified
+from tfdebugkit.rules.problem import Problem
+
+MOST_ERROR_LINES = 8
+
+
+@dataclass
+class Evidence:
+    model: Model  # as it is on disk
+    original_location: Location
+    options: Options
+    request: Request
+    level: Verified = "checked"
+    findings: list[Finding] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    loads_as_object: bool = True
+    noted_shapes_refused: bool = False
+
+    @cached_property
+    def original(self) -> Model:
+        """Read afresh, since repairs were made to the first reading."""
+        return read_model(self.original_location, quick=True)
+
+    def skip(self, what: str, why: str) -> None:
+        self.skipped.append(Skipped(what, why))
+
+    def fail(self, headline: str, error: object, severity: Severity = "error") -> None:
+        advice = "tfdebugkit explain may know this text; otherwise use the TensorFlow that wrote the model"
+        self.findings.append(finding("load-failure", Problem(severity, headline, _lines(error), advice)))
+
+    def not_compared(self, why: object) -> None:
+        problem = Problem("warning", "nothing was compared with the reference", _lines(why))
+        self.findings.append(finding("output-mismatch", problem))
+
+    def compare(self, got: dict[str, Any], expected: dict[str, Any], advice: str) -> None:
+        """Arrays by name. `advice` is given if they differ."""
+        from tfdebugkit.engine.verify.arrays import difference
+
+        compared = [name for name in expected if name in got]
+        wrong = {name: how for name in compared if (how := difference(got[name], expected[name]))}
+        if wrong:
+            headline = f"{len(wrong)} of {len(compared)} outputs differ from the reference"
+            lines = [f"{name} {how}" for name, how in wrong.items()]
+            problem = Problem("error", headline, lines, advice, facts={"nodes": list(map(node_of, wrong))})
+            self.findings.append(finding("output-mismatch", problem))
+        elif compared:
+            self.level = "matches"
+
+
+def _lines(error: object) -> list[str]:
+    lines = [line.strip()[:400] for line in str(error).partition("Original stack trace")[0].splitlines()]
+    return [line for line in lines if line and not line.startswith('File "')][:MOST_ERROR_LINES]

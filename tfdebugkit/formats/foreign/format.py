@@ -1,0 +1,34 @@
+"""Archives, and the models of other frameworks. They are recognised, and not opened."""
+
+from pathlib import Path
+
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.files.sniff import Content, content_of, impostor
+from tfdebugkit.formats.listing import Listing
+from tfdebugkit.formats.location import Location
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formats.protocol import Format
+
+
+class Foreign(Format):
+    kind = "other"
+    precedence = 100
+    supported = False
+
+    def claim(self, listing: Listing) -> list[Location]:
+        names = [name for name in listing.candidates if _is_foreign(listing.content(name))]
+        return [self.locate_file(listing.folder / name) for name in names]
+
+    def claim_file(self, path: Path) -> Location | None:
+        return self.locate_file(path)
+
+    def read(self, location: Location, quick: bool) -> Model:
+        (path,) = location.files.values()
+        return Model(location, damage=[impostor(path, content_of(path)) or Damage("other_format", path)])
+
+
+def _is_foreign(content: Content) -> bool:
+    return content.is_other_format or content.is_archive
+
+
+FORMAT = Foreign()

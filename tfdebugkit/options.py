@@ -1,0 +1,239 @@
+"""The user's options. Each is declared once: for the functions, the commands and the advice we print."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from tfdebugkit.files.paths import local
+from tfdebugkit.report import Shape, UsageError
+from tfdebugkit.targets.interpreter import Interpreter
+from tfdebugkit.targets.snapshot import release
+from tfdebugkit.targets.target import Installed, Target
+
+AnyPath = str | os.PathLike[str]
+Inputs = Mapping[str, Sequence[int | None] | None]
+Group = TypeVar("Group")
+MOST_SIZE = 2**31 - 1
+FORMS = ("keras", "saved-model", "npz")
+
+
+@dataclass(frozen=True)
+class Option:
+    flag: str
+    help: str
+    metavar: str | None = None  # None for a switch
+    # Turns what a function was given into the stored value, or raises UsageError.
+    clean: Callable[[Any], Any] = bool
+    repeatable: bool = False
+    # Turns each text of the command line into a key and a value.
+    parse_pair: Callable[[str], tuple[str, Any]] | None = None
+    # A suggested command repeats it, because it changes what is found.
+    carried: bool = False
+    only_for_fix: bool = False
+
+    def field(self, default: Any = None) -> Any:
+        if self.parse_pair:
+            return field(default_factory=dict, metadata={"option": self})
+        return field(default=default, metadata={"option": self})
+
+
+def declared(group: Any) -> dict[str, Option]:
+    return {each.name: each.metadata["option"] for each in fields(group) if each.metadata}
+
+
+def from_keywords(group: Callable[..., Group], keywords: Mapping[str, Any]) -> Group:
+    """Takes the keywords that the group declares, and passes over the others."""
+    given = {name: option for name, option in declared(group).items() if keywords.get(name) is not None}
+    return group(**{name: option.clean(keywords[name]) for name, option in given.items()})
+
+
+def parse_shape(text: str) -> Shape:
+    """From "6, 256", "[6, ?]" or "6x256". An empty text is a scalar."""
+    sizes = re.findall(r"[^\s,x×，\[\]()]+", text)
+    if not all(re.fullmatch(r"[0-9]{1,18}|\?|None|-1", size) for size in sizes):
+        raise UsageError(f"{text!r} is not a shape. Give sizes such as 6,28,28,1, with ? for any size.")
+    return tuple(int(size) if size.isdecimal() else None for size in sizes)
+
+
+def parse_input(text: str) -> tuple[str, Shape]:
+    """NAME=6,256. NAME= is a scalar, and NAME alone leaves the shape as declared."""
+    name, equals, sizes = text.rpartition("=")
+    return (name, parse_shape(sizes)) if equals else (text, None)
+
+
+def parse_rename(text: str) -> tuple[str, str]:
+    pattern, equals, replacement = text.rpartition("=")
+    if not equals or not pattern:
+        raise UsageError(f"--rename takes PATTERN=REPLACEMENT, such as ^tower_0/=, not {text!r}")
+    return pattern, replacement
+
+
+def _listed(one_or_many: Any) -> tuple[Any, ...]:
+    return (one_or_many,) if isinstance(one_or_many, (str, os.PathLike)) else tuple(one_or_many)
+
+
+def _file(role: str) -> Callable[[AnyPath], str]:
+    def existing(path: AnyPath) -> str:
+        if not os.path.isfile(text := local(path, role)):
+            raise UsageError(f"the {role} {text} is not a file")
+        return os.path.abspath(text)
+
+    return existing
+
+
+def _op_libraries(paths: AnyPath | Iterable[AnyPath]) -> tuple[str, ...]:
+    return tuple(map(_file("op library"), _listed(paths)))
+
+
+def _interpreter(path: AnyPath) -> str:
+    """Links are not followed: a virtual environment's python is one."""
+    found = shutil.which(local(path, "interpreter"))
+    if found is None:
+        raise UsageError(f"{os.fspath(path)} is not a Python interpreter that can be run")
+    return os.path.abspath(found)
+
+
+def _version(version: object) -> str:
+    if not release(str(version)):
+        raise UsageError(f"written_by must be a TensorFlow version such as 1.8.0, not {version!r}")
+    return str(version)
+
+
+def _shapes(inputs: Inputs) -> dict[str, Shape]:
+    if not isinstance(inputs or {}, Mapping):
+        raise UsageError('inputs maps names to shapes, as in {"pixels": (6, 256)}')
+    return {name: _shape(name, sizes) for name, sizes in (inputs or {}).items()}
+
+
+def _shape(name: str, sizes: Any) -> Shape:
+    if sizes is None:
+        return None
+    wrong = UsageError(f"the shape of {name} must be a list of sizes from 0 to {MOST_SIZE:,}, not {sizes!r}")
+    try:
+        shape = tuple(None if size is None or size == -1 else size.__index__() for size in sizes)
+    except (TypeError, AttributeError, ValueError):
+        raise wrong from None
+    if any(size is not None and not 0 <= size <= MOST_SIZE for size in shape):
+        raise wrong
+    return shape
+
+
+def _renames(rename: Mapping[str, str]) -> dict[str, str]:
+    if not isinstance(rename or {}, Mapping):
+        raise UsageError('rename maps patterns to replacements, as in {"^tower_0/": ""}')
+    return dict(rename or {})
+
+
+def _form(form: object) -> str:
+    if form not in FORMS:
+        raise UsageError(f"the form to write must be one of {', '.join(FORMS)}, not {form!r}")
+    return str(form)
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a model is judged."""
+
+    checkpoint: str | None = Option(
+        "--checkpoint", "Compare the graph with these weights.", "PATH", local, carried=True
+    ).field()
+    inputs: Mapping[str, Shape] = Option(
+        "--input",
+        "An input and its shape, to follow through the graph.",
+        "NAME=6,256",
+        _shapes,
+        repeatable=True,
+        parse_pair=parse_input,
+    ).field()
+    outputs: tuple[str, ...] = Option(
+        "--output",
+        "An output of inference.",
+        "NAME",
+        _listed,
+        repeatable=True,
+        carried=True,
+        only_for_fix=True,
+    ).field(())
+    quick: bool = Option("--quick", "Skip the data's checksums; fix also skips TensorFlow.").field(False)
+    written_by: str | None = Option(
+        "--written-by", "The TensorFlow that wrote a frozen graph.", "VERSION", _version, carried=True
+    ).field()
+    python: str | None = Option(
+        "--python", "Judge for the TensorFlow of this interpreter.", "PATH", _interpreter, carried=True
+    ).field()
+    op_library: tuple[str, ...] = Option(
+        "--op-library", "Load your own compiled ops.", "FILE", _op_libraries, repeatable=True, carried=True
+    ).field(())
+    custom_objects: str | None = Option(
+        "--custom-objects",
+        "Your own code for a Keras model's layers and functions.",
+        "FILE.py",
+        _file("custom-objects file"),
+        carried=True,
+    ).field()
+    # The graph is to be called from TensorFlow 2, which refuses every op that was ever removed.
+    for_functions: bool = False
+    # TensorFlow has objected to the shapes that the graph notes.
+    shapes_refused: bool = False
+
+    @property
+    def target(self) -> Target:
+        return Installed(Interpreter(self.python or sys.executable, self.op_library))
+
+    @property
+    def carried_flags(self) -> list[str]:
+        words = []
+        for name, option in declared(self).items():
+            if option.carried and (value := getattr(self, name)):
+                words += [word for each in _listed(value) for word in (option.flag, each)]
+        return words
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asks of `fix`, beyond how the model is judged."""
+
+    to: str | None = Option("--to", f"Write the copy as: {', '.join(FORMS)}.", "FORM", _form).field()
+    saved_model: bool = Option("--saved-model", "The same as --to saved-model.").field(False)
+    unsafe: bool = Option("--unsafe", "Also make repairs that rest on a guess or change a type.").field(False)
+    dry_run: bool = Option("--dry-run", "Show the plan, and write nothing.").field(False)
+    rename: Mapping[str, str] = Option(
+        "--rename",
+        "Rename variables by regular expression.",
+        "PATTERN=NEW",
+        _renames,
+        repeatable=True,
+        parse_pair=parse_rename,
+    ).field()
+    drop: tuple[str, ...] = Option(
+        "--drop", "Leave matching variables out.", "PATTERN", _listed, repeatable=True
+    ).field(())
+    reference: str | None = Option(
+        "--reference", "Inputs and expected outputs, by name.", "FILE.npz", _file("reference")
+    ).field()
+    reference_python: str | None = Option(
+        "--reference-python", "Compare with the original, run by this interpreter.", "PATH", _interpreter
+    ).field()
+    trust: bool = Option("--trust", "Run the model even if it may touch files or the network.").field(False)
+    follow_links: bool = Option(
+        "--follow-links", "Copy files that the model links to outside its folder."
+    ).field(False)
+    on_step: Callable[[str], object] = lambda step: None
+
+    def __post_init__(self) -> None:
+        if self.reference and self.reference_python:
+            raise UsageError("give a reference file or a reference interpreter, not both")
+        if self.saved_model and self.to not in (None, "saved-model"):
+            raise UsageError(f"the copy cannot be both a SavedModel and {self.to}")
+
+    @property
+    def form(self) -> str | None:
+        return "saved-model" if self.saved_model else self.to
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.reference or self.reference_python)

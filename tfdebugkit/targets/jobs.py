@@ -1,0 +1,118 @@
+"""What can be asked of the worker. A job's fields are the arguments of the function that it names."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from tfdebugkit.report import Shape
+from tfdebugkit.targets.errors import TensorFlowRaised
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Job(Generic[Answer]):
+    function: ClassVar[str]  # "module.function" in worker/
+
+    def arguments(self) -> dict[str, Any]:
+        """Plain data, since the worker has none of our classes."""
+        return asdict(self)
+
+    def answer(self, returned: Any) -> Answer:
+        return returned
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model's files, as the worker is to open them. Its type decides how the model is verified."""
+
+    folder: str  # absolute
+
+
+@dataclass(frozen=True)
+class CheckpointSource(Source):
+    prefix: str
+    names: list[str]  # the variables that TensorFlow's reader can hand over
+
+
+@dataclass(frozen=True)
+class GraphSource(Source):
+    form: str  # the name of the message in the file
+    path: str
+    text: bool
+    prefix: str | None
+
+
+@dataclass(frozen=True)
+class RegisterExtraOps(Job[None]):
+    function = "execute.register_extra_ops"
+
+
+@dataclass(frozen=True)
+class LoadOpLibraries(Job[None]):
+    function = "registry.load_op_libraries"
+    paths: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TakeSnapshot(Job[dict[str, bytes]]):
+    function = "registry.snapshot"
+    with_schemas: bool
+
+
+@dataclass(frozen=True)
+class TraceLowering(Job[bytes]):
+    function = "trace.trace"
+    lowering: str
+    input_types: list[str | list[str]]
+    attrs: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class InferShapes(Job[dict[str, list[Shape]]]):
+    function = "shapes.infer"
+    graph: bytes
+
+    def answer(self, returned: Any) -> dict[str, list[Shape]]:
+        return {
+            node: [None if shape is None else tuple(shape) for shape in shapes]
+            for node, shapes in returned.items()
+        }
+
+
+@dataclass(frozen=True)
+class ReadCheckpoint(Job[None]):
+    function = "execute.read_checkpoint"
+    source: CheckpointSource
+
+
+class RunResult(NamedTuple):
+    """The fetched arrays as an .npz file, or what the run raised."""
+
+    arrays: bytes = b""
+    error: TensorFlowRaised | None = None
+
+
+@dataclass(frozen=True)
+class RunGraph(Job[RunResult]):
+    """Raises if the model does not load."""
+
+    function = "execute.run"
+    source: GraphSource
+    tags: list[str]
+    restore: tuple[str, str] | None
+    feeds: bytes
+    fetches: list[str]
+
+    def answer(self, returned: Any) -> RunResult:
+        if "error" in returned:
+            return RunResult(error=TensorFlowRaised(*returned["error"]))
+        return RunResult(returned["results"])
+
+
+@dataclass(frozen=True)
+class LoadAsObject(Job[None]):
+    function = "execute.load_as_object"
+    folder: str
+    tags: list[str]
+    calls: dict[str, dict[str, str]]
+    feeds: bytes
