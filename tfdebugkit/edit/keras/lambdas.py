@@ -1,5 +1,7 @@
 """Stock layers in place of a Lambda, or of a layer that wraps a TensorFlow function."""
 
+from contextlib import suppress
+
 from tfdebugkit.edit.keras.operations.basic import elementwise
 from tfdebugkit.edit.keras.operations.evaluate import refusing
 from tfdebugkit.edit.keras.operations.lambda_layer import lambda_result
@@ -15,6 +17,9 @@ def stock_layers(call: Call, writer: Writer) -> Tensor | list[Tensor]:
     """
     is_lambda = call.layer.kind == "Lambda"
     if not is_lambda and is_size(call):
+        with suppress(Unsupported):
+            if isinstance(filled := op_result(call, writer), Tensor):
+                return _named_operation(filled, call)
         return Tensor(call)
     with refusing("its function"):
         result = lambda_result(call, writer) if is_lambda else op_result(call, writer)

@@ -21,11 +21,9 @@ from tfdebugkit.edit.keras.operations.table import Function, add, named
 from tfdebugkit.edit.keras.operations.values import FLOATS, dtype_of, plain, static_shape, whole
 from tfdebugkit.formats.keras.network import Tensor, Unsupported, Writer, snake_case
 
+NAMED_ALIKE = "Ceil Cos Cosh Exp Expm1 Floor Log Log1p Negative Reciprocal Sign Sin Sinh Square Tan".split()
 UNARY = {
-    **{
-        kind: f"tf,K,ops,np.{kind.lower()}"
-        for kind in "Ceil Cos Cosh Exp Expm1 Floor Log Log1p Negative Reciprocal Sign Sin Sinh Square Tan".split()
-    },
+    **{kind: f"tf,K,ops,np.{kind.lower()}" for kind in NAMED_ALIKE},
     **{f"Arc{name}": f"tf,np.a{name} ops,np.arc{name}" for name in "cos cosh sin sinh tan tanh".split()},
     "Absolute": "tf,K,ops,np,builtins.abs ops,np.absolute",
     "Isfinite": "tf.is_finite ops.isfinite",
@@ -107,12 +105,14 @@ add("K.pow", lambda x, a: elementwise("Power", x, a))
 add("K.sqrt", lambda x: elementwise("Sqrt", elementwise("Maximum", x, 0.0)))
 add("tf.squared_difference", lambda x, y: elementwise("Square", elementwise("Subtract", x, y)))
 add("tf,K.identity activations.linear", lambda x: elementwise("Copy", x))
+add("tf.identity_n", lambda inputs: [elementwise("Copy", x) for x in inputs])
 add("tf,K,ops.cast", cast)
 add("tf.to_float K.cast_to_floatx", partial(cast, dtype="float32"))
 add("tf.to_int32", partial(cast, dtype="int32"))
 add("K.epsilon keras.config.epsilon", lambda: 1e-7)
 add("K.floatx keras.config.floatx", lambda: "float32")
-add("tf,ops.leaky_relu", lambda x, alpha=0.2, negative_slope=None: _leaky(x, negative_slope or alpha))
+add("ops.leaky_relu", lambda x, negative_slope=0.2: _leaky(x, negative_slope))
+add("tf.leaky_relu", lambda x, alpha=0.2: _leaky(x, alpha))
 add("tf,K,ops,activations.elu", lambda x, alpha=1.0: elementwise("Elu", x, module="nn", alpha=alpha))
 add("tf,activations.gelu", lambda x, approximate=False: _gelu(x, approximate))
 add("ops.gelu", lambda x, approximate=True: _gelu(x, approximate))
@@ -128,9 +128,6 @@ add("tf.argmax", lambda x, axis=None, output_type="int64": _position("Argmax", x
 add("tf.argmin", lambda x, axis=None, output_type="int64": _position("Argmin", x, axis or 0, output_type))
 add("ops.argmax", partial(reduce, "Argmax"))
 add("ops.argmin", partial(reduce, "Argmin"))
-add("K.cumsum", lambda x, axis=0: cumsum(x, axis))
-add("ops.cumsum", lambda x, axis: cumsum(x, axis))
-add("K.cumprod", lambda x, axis=0: elementwise("Cumprod", x, axis=whole(axis)))
 
 
 def _leaky(x: Tensor, slope: float) -> Tensor:
@@ -154,11 +151,15 @@ def _position(kind: str, x: Tensor, axis: int, dtype: Any) -> Tensor:
     return cast(reduce(kind, x, whole(axis)), dtype)
 
 
-@named("tf.cumsum")
-def cumsum(x: Tensor, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+def _running(kind: str, x: Tensor, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
     if exclusive or reverse:
-        raise Unsupported("it takes an exclusive or reversed running sum")
-    return elementwise("Cumsum", x, axis=whole(axis))
+        raise Unsupported("it takes an exclusive or reversed running total")
+    return elementwise(kind, x, axis=whole(axis))
+
+
+for _kind in ("Cumsum", "Cumprod"):
+    add(f"tf,K.{_kind.lower()}", partial(_running, _kind))
+add("ops.cumsum", lambda x, axis: _running("Cumsum", x, axis))
 
 
 @named("K.clip")
@@ -176,10 +177,13 @@ def relu(x: Tensor, alpha: float = 0.0, max_value: Any = None, threshold: float 
     return clip(_leaky(x, alpha) if alpha else elementwise("Relu", x, module="nn"), None, max_value)
 
 
-@named("K,ops,activations.hard_sigmoid")
+@named("ops,activations.hard_sigmoid")
 def hard_sigmoid(x: Tensor, *, writer: Writer) -> Tensor:
-    if writer.release >= (3,):
-        return elementwise("HardSigmoid", x, module="nn")
+    return elementwise("HardSigmoid", x, module="nn") if writer.release >= (3,) else old_hard_sigmoid(x)
+
+
+@named("K.hard_sigmoid")
+def old_hard_sigmoid(x: Tensor) -> Tensor:
     return clip(elementwise("Add", elementwise("Multiply", x, 0.2), 0.5), 0.0, 1.0)
 
 
@@ -234,7 +238,7 @@ def where_in_any_release(condition: Tensor, x: Any, y: Any) -> Tensor:
     return where(condition, x, y)
 
 
-@named("K.switch")
+@named("K.switch tf.select")
 def switch(condition: Tensor, then_expression: Any, else_expression: Any) -> Tensor:
     if isinstance(then_expression, Tensor):
         missing = len(static_shape(then_expression)) - len(static_shape(condition))

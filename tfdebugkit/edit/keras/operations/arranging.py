@@ -145,9 +145,11 @@ def reverse(x: Tensor, axis: Any) -> Tensor:
 @named("tf.gather")
 def gather(
     params: Any, indices: Any, validate_indices: Any = None, axis: int | None = None, batch_dims: int = 0
-) -> Tensor:
+) -> Any:
     if batch_dims or isinstance(validate_indices, int):
         raise Unsupported("it gathers within each batch")
+    if not holds([params, indices], Tensor) and not axis:
+        return tuple(params[i] for i in indices) if hasattr(indices, "__len__") else params[whole(indices)]
     params = params if isinstance(params, Tensor) else array(params)
     if not isinstance(params, Tensor) and params.dtype == "float64":
         params = params.astype("float32")

@@ -88,7 +88,8 @@ def reduce(kind: str, x: Any, axis: Any = None, keepdims: Any = False, module: s
     if not isinstance(x, Tensor):
         if kind == "Prod" and holds(x, Size):
             return Size()
-        return getattr(array(x), kind.lower())(None if axis is None else whole(axis), keepdims=bool(keepdims))
+        values = array(x)
+        return getattr(values, kind.lower())(tuple(axes_of(axis, values.ndim)), keepdims=bool(keepdims))
     shape = None
     if x.shape is not None:
         gone = axes_of(axis, len(x.shape))
@@ -131,7 +132,8 @@ def index(x: Tensor, key: Any) -> Tensor:
     parts = [_index_part(part) for part in (key if isinstance(key, tuple) else [key])]
     if x.shape is None:
         return shaped(None, "GetItem", x, parts)
-    remaining, shape = list(x.shape), []
+    remaining = list(x.shape)
+    shape: list[int | None] = []
     skipped = len(remaining) - sum(isinstance(part, int | slice) for part in parts)
     for part in parts:
         if part is None:
@@ -140,7 +142,7 @@ def index(x: Tensor, key: Any) -> Tensor:
             shape += [remaining.pop(0) for _ in range(skipped)]
         elif isinstance(part, slice):
             size = remaining.pop(0)
-            shape.append(None if size is None else len(range(size)[part]))  # type: ignore[arg-type]
+            shape.append(None if size is None else len(range(size)[part]))
         else:
             remaining.pop(0)
     return shaped(shape + remaining, "GetItem", x, parts)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from tfdebugkit.edit.keras.operations.basic import cast, stack
+from tfdebugkit.edit.keras.operations.basic import cast, elementwise, index, stack
 from tfdebugkit.edit.keras.operations.operators import MAX_SEQUENCE
 from tfdebugkit.edit.keras.operations.table import add, named
 from tfdebugkit.edit.keras.operations.values import (
@@ -27,8 +27,9 @@ add("K.dtype", dtype_of)
 add("np.array np.asarray", lambda value, dtype=None: array(value, dtype and type_name(dtype)))
 add("np.float32", lambda value: array(value, "float32"))
 add("K.constant", lambda value, dtype=None, shape=None: constant(value, dtype or "float32", shape))
-add("tf,K,ops,np.zeros", lambda shape, dtype=None: constant(0, dtype or "float32", shape))
-add("tf,K,ops,np.ones", lambda shape, dtype=None: constant(1, dtype or "float32", shape))
+add("tf,K,ops,np.zeros", lambda shape, dtype=None: filled(shape, 0, dtype or "float32"))
+add("tf,K,ops,np.ones", lambda shape, dtype=None: filled(shape, 1, dtype or "float32"))
+add("tf.fill", lambda dims, value: filled(dims, value, "int32" if isinstance(value, int) else "float32"))
 add("builtins.len", lambda items: len(sequence(items)))
 add("builtins.list", lambda items=(): list(sequence(items)))
 add("builtins.tuple", lambda items=(): tuple(sequence(items)))
@@ -78,3 +79,19 @@ def constant(value: Any, dtype: Any = None, shape: Any = None) -> Any:
     if math.prod(shape) > MAX_ITEMS:
         raise Unsupported(f"it makes a constant of more than {MAX_ITEMS:,} numbers")
     return made.reshape(shape) if made.size > 1 else np.full(shape, made.item(), made.dtype)
+
+
+def filled(shape: Any, value: Any, dtype: Any) -> Any:
+    """A length that only the data tells is had by broadcasting with a line of the tensor that has it."""
+    if not holds(shape, Size):
+        return constant(value, dtype, shape)
+    result = constant(value, dtype, [1 if isinstance(size, Size) else size for size in shape])
+    for position, size in enumerate(shape):
+        if isinstance(size, Size):
+            source = size.tensor or plain(size)
+            line = index(
+                source, tuple(slice(None) if i == size.axis else 0 for i in range(len(sizes(source))))
+            )
+            line = index(line, (slice(None), *[None] * (len(shape) - position - 1)))
+            result = elementwise("Add", cast(elementwise("ZerosLike", line), dtype), result)
+    return result

@@ -88,7 +88,8 @@ class Evaluator:
         return len(constants.sequence(self.value(value)))
 
     def compute(self, kind: str, *operands: Any) -> Any:
-        match (kind, *operands):
+        parts: tuple[Any, ...] = (kind, *operands)
+        match parts:
             case "given", name:
                 if name not in self.given:
                     raise Unsupported(f"it depends on {name}, which Keras passes only when the model runs")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from tfdebugkit.edit.keras.operations.basic import cast
 from tfdebugkit.edit.keras.operations.evaluate import MISUSE, Evaluator, call_named
 from tfdebugkit.edit.keras.operations.operators import StoredList
+from tfdebugkit.edit.keras.operations.table import FUNCTIONS, short_name
 from tfdebugkit.edit.keras.operations.values import FLOATS, array, dtype_of, may_be_masked
 from tfdebugkit.formats.keras.bytecode.expressions import Program
 from tfdebugkit.formats.keras.bytecode.marshalled import Code, Version
@@ -38,6 +39,8 @@ def lambda_result(call: Call, writer: Writer) -> Any:
     arguments = {key: _stored(value) for key, value in (config.get("arguments") or {}).items()}
     arguments |= {key: value for key, value in call.kwargs.items() if key not in ("mask", "training")}
     if name := function_name(config):
+        if short_name(name) not in FUNCTIONS:
+            raise Unsupported(f"the file holds only the name of its function, {name[:200]}")
         return call_named(name, [inputs], arguments, writer)
     function = stored_function(config)
     if not any(map(may_be_masked, call.inputs)):
@@ -60,8 +63,6 @@ def _autocast(tensor: Tensor, dtype: str) -> Tensor:
 
 def _stored(value: Any) -> Any:
     match value:
-        case {"type": "ndarray", "value": items}:
-            return array(items)
         case {"class_name": "__numpy__" | "__tensor__", "config": {"value": items, "dtype": dtype}}:
             return array(items, dtype)
         case list():

@@ -12,11 +12,12 @@ RESIZING = "align_corners half_pixel_centers"
 OPS = {
     **dict.fromkeys(
         """
-        Abs Acos Acosh Add Asin Asinh Atan Atan2 Atanh Ceil ClipByValue Cos Cosh DivNoNan Elu Equal Erf Erfc Exp
-        ExpandDims Expm1 Floor FloorDiv Greater GreaterEqual Identity IsFinite IsInf IsNan Less LessEqual Log Log1p
-        LogSoftmax LogicalAnd LogicalNot LogicalOr Maximum Minimum Mul NotEqual OnesLike Pad Pow Reciprocal Relu
-        Relu6 Reshape Rint Roll Round Rsqrt Selu Shape Sigmoid Sign Sin Sinh Slice Softmax Softplus Softsign Sqrt
-        Square SquaredDifference StopGradient Sub Tan Tanh Tile Transpose ZerosLike
+        Abs Acos Acosh Add Asin Asinh Atan Atan2 Atanh Ceil ClipByValue Cos Cosh DivNoNan Elu Equal Erf Erfc
+        Exp ExpandDims Expm1 Floor FloorDiv Greater GreaterEqual Identity IsFinite IsInf IsNan Less
+        LessEqual Log Log1p LogSoftmax LogicalAnd LogicalNot LogicalOr Maximum Minimum Mul NotEqual OnesLike
+        Pad Pow Reciprocal Relu Relu6 Reshape Rint Roll Round Rsqrt Selu Shape Sigmoid Sign Sin Sinh Slice
+        Softmax Softplus Softsign Sqrt Square SquaredDifference StopGradient Sub Tan Tanh Tile Transpose
+        ZerosLike
         """.split(),
         ("", ""),
     ),
@@ -30,11 +31,14 @@ OPS = {
     "BiasAdd": ("", "data_format"),
     "Cast": ("", "DstT=dtype"),
     "ConcatV2": ("concat", ""),
+    "Cumprod": ("", "exclusive reverse"),
     "Cumsum": ("", "exclusive reverse"),
     "DepthToSpace": ("", "block_size data_format"),
     "Einsum": ("", ""),
+    "Fill": ("", ""),
     "FloorMod": ("floormod", ""),
     "GatherV2": ("gather", "batch_dims"),
+    "IdentityN": ("", ""),
     "LeakyRelu": ("", "alpha"),
     "MatMul": ("matmul", "transpose_a transpose_b"),
     "MirrorPad": ("pad", "mode"),
@@ -46,7 +50,7 @@ OPS = {
     "ResizeBilinear": ("image.resize_bilinear", RESIZING),
     "ResizeNearestNeighbor": ("image.resize_nearest_neighbor", RESIZING),
     "ReverseV2": ("reverse", ""),
-    "Select": ("where", ""),
+    "Select": ("select", ""),
     "SelectV2": ("where_v2", ""),
     "SpaceToDepth": ("", "block_size data_format"),
     "Split": ("", ""),
@@ -74,7 +78,7 @@ def node_result(node: Config, constants: Config, tensors: list[Any], writer: Wri
 
 def _in_order(op: str, inputs: list[Any], attributes: Config) -> list[Any]:
     match op:
-        case "AddN" | "Pack":
+        case "AddN" | "IdentityN" | "Pack":
             return [inputs]
         case "ConcatV2":
             return [inputs[:-1], inputs[-1]]

@@ -21,8 +21,10 @@ MAX_SIZE_STEPS = 200
 # TensorFlow's names for a function's first argument, which the table's functions name otherwise.
 FIRST_ARGUMENTS = ("input", "input_", "input_tensor", "tensor", "features", "logits")
 SIZE_OF = ("tf.shape", "Shape")
-# Hints to TensorFlow that change no result.
-HINTS = ("a_is_sparse", "b_is_sparse", "grad_a", "grad_b", "output_type", "var", "dtype_hint", "optimize")
+# Arguments that change nothing while they are false or None.
+IDLE_WHEN_UNSET = (
+    "a_is_sparse b_is_sparse conjugate dtype_hint grad_a grad_b optimize output_type var".split()
+)
 
 
 def op_result(call: Call, writer: Writer) -> Any:
@@ -59,8 +61,8 @@ class _Reader:
                 raise Unsupported("it makes a ragged or sparse tensor")
             if config["function"] == "__operators__.getitem":
                 return operators.binary("[]", args[0], _key(kwargs["slice_spec"]), self.writer)
-            hints = [key for key in HINTS if not kwargs.get(key)]
-            kwargs = {key: value for key, value in kwargs.items() if key not in hints}
+            idle = [key for key in IDLE_WHEN_UNSET if not kwargs.get(key)]
+            kwargs = {key: value for key, value in kwargs.items() if key not in idle}
             if not args:
                 args = [kwargs.pop(key) for key in FIRST_ARGUMENTS if key in kwargs]
             return call_named(f"tensorflow.{config['function']}", args, kwargs, self.writer)

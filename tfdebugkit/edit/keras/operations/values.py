@@ -16,7 +16,8 @@ GIVE_BOOLEANS = """
 """.split()
 GIVE_INDICES = "Argmax Argmin Discretization Hashing IntegerLookup StringLookup TextVectorization".split()
 KEEP_TYPE = """
-    Concatenate Cropping1D Cropping2D Flatten Identity Permute RepeatVector Reshape ZeroPadding1D ZeroPadding2D
+    Concatenate Cropping1D Cropping2D Flatten Identity Permute RepeatVector Reshape ZeroPadding1D
+    ZeroPadding2D
 """.split()
 
 
@@ -35,7 +36,7 @@ class Method:
 
 @dataclass(frozen=True)
 class Size:
-    """The length of an axis, where only the data tells it. Without a tensor, a number made of such lengths."""
+    """The length of an axis, where only the data tells it. With no tensor, a number made of such."""
 
     tensor: Tensor | None = None
     axis: int = 0
@@ -100,7 +101,9 @@ def dtype_of(tensor: Tensor) -> str:
             return "float32" if not indices else "int32" if layer.is_operation else "int64"
         dtype = layer.config.get("dtype")
         if not inputs or not (layer.kind in KEEP_TYPE or (layer.is_operation and dtype is None)):
-            return dtype if dtype in TYPES else "float32"
+            # An old Embedding's dtype is that of its input.
+            is_result = layer.is_operation or not inputs
+            return dtype if dtype in (TYPES if is_result else FLOATS) else "float32"
         if layer.kind == "Where" and not holds(tensor.call.args[1:], Tensor):
             return "int32" if isinstance(tensor.call.args[1], int) else "float32"
         if layer.kind == "Take" and not isinstance(tensor.call.args[0], Tensor):

@@ -85,7 +85,8 @@ def spell(value: Any) -> str:
 
 
 def _spelled(kind: str, operands: tuple[Any, ...]) -> str:
-    match (kind, *operands):
+    parts: tuple[Any, ...] = (kind, *operands)
+    match parts:
         case "attribute", owner, name:
             return f"{_grouped(owner)}.{name}"
         case "call", function, args, kwargs:

@@ -149,7 +149,7 @@ def _other(name: str, number: int, code: Code, version: Version) -> tuple[str, A
             return "call", number
         case "CALL_FUNCTION_KW" | "CALL_KW" if version >= (3, 6):
             return "call_with_names", number
-        case "CALL_FUNCTION_EX" if version >= (3, 14) or not number:
+        case "CALL_FUNCTION_EX" | "CALL_FUNCTION_VAR" if version >= (3, 14) or not number:
             return "call_with_star", None
         case "MAKE_FUNCTION" | "MAKE_CLOSURE" if number == 0 or (number == 8 and version >= (3, 6)):
             return "function", ((3, 0) <= version < (3, 11), bool(number) or name == "MAKE_CLOSURE")

@@ -30,8 +30,9 @@ def function_name(config: Config) -> str | None:
     function = config.get("function")
     if isinstance(function, dict) and function.get("class_name") != "__lambda__":
         name = function.get("config")
-        module = function.get("module")
-        return f"{module}.{name if isinstance(name, str) else function.get('class_name')}"
+        name = name if isinstance(name, str) else str(function.get("class_name"))
+        # Keras 3 files the user's own functions under builtins.
+        return name if function.get("module") in (None, "builtins") else f"{function['module']}.{name}"
     if config.get("function_type") == "function":
         return ".".join(str(part) for part in (config.get("module"), function) if part)
     return None
@@ -63,7 +64,8 @@ def _readings(text: str) -> dict[Version, Code]:
     for version in OPCODES:
         with suppress(Malformed):
             code = laid_out[version] = read_code(data, version)
-            decode(code, version)
+            for each in _with_inner_functions(code):
+                decode(each, version)
             readings[version] = code
     if not laid_out:
         raise Unsupported("its function is damaged, or is not the bytecode of Python 2.7 or 3.5 to 3.14")
@@ -71,6 +73,13 @@ def _readings(text: str) -> dict[Version, Code]:
         evidence = names_and_constants(next(iter(laid_out.values())))
         raise Unsupported(f"its function uses more of Python than expressions, loops and calls\n{evidence}")
     return readings
+
+
+def _with_inner_functions(code: Code) -> list[Code]:
+    found = [code]
+    for each in found:
+        found += {inner for inner in each.constants if isinstance(inner, Code) and inner not in found}
+    return found
 
 
 def _bytes(text: str) -> bytes:

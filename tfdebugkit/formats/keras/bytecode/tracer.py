@@ -46,7 +46,7 @@ class _Loop(_Opaque):
 
 @dataclass
 class Tracer:
-    """One call of a function. `do_NAME` follows the instruction NAME, and returns where to jump, if it does."""
+    """One call of a function. `do_NAME` follows the instruction NAME, and may return where to jump."""
 
     program: Program
     version: Version
