@@ -1,10 +1,12 @@
 """Functions of images whose channels come last."""
 
+import math
 from typing import Any
 
+from tfdebugkit.edit.keras.operations.arithmetic import add_all
 from tfdebugkit.edit.keras.operations.arranging import gather, pad, repeat, reshape, reverse, tile, transpose
 from tfdebugkit.edit.keras.operations.basic import as_float, cast, elementwise, index, reduce, shaped
-from tfdebugkit.edit.keras.operations.constants import arange
+from tfdebugkit.edit.keras.operations.constants import arange, counted
 from tfdebugkit.edit.keras.operations.table import add, named
 from tfdebugkit.edit.keras.operations.values import FLOATS, Name, dtype_of, plain, sizes, whole
 from tfdebugkit.formats.keras.network import Tensor, Unsupported, Writer
@@ -35,6 +37,8 @@ def resize(
     antialias: bool = False,
 ) -> Tensor:
     method = _method(method)
+    if method == "area" and not preserve_aspect_ratio:
+        return old_resize(images, size, method)
     if preserve_aspect_ratio or method not in ("bilinear", "nearest", "bicubic", "lanczos3", "lanczos5"):
         raise Unsupported("it resizes in a way that Keras 3 does not")
     height, width = map(whole, size)
@@ -55,7 +59,7 @@ def keras_resize(
 def old_resize(images: Tensor, size: Any, method: Any = 0, align_corners: bool = False) -> Tensor:
     """TensorFlow 1 samples at the corners of pixels, and Keras 3 at their centres."""
     method = _method(method)
-    if method not in ("bilinear", "nearest"):
+    if method not in ("bilinear", "nearest", "area"):
         raise Unsupported(f"it resizes by TensorFlow 1's {method} method, which Keras 3 lacks")
     images = images if method == "nearest" else as_float(images)
     height, width = size
@@ -70,6 +74,8 @@ def _resampled(images: Tensor, axis: int, length: int, method: str, align_corner
     before = whole(sizes(images)[axis])
     scale = (before - 1) / (length - 1) if align_corners and length > 1 else before / length
     places = arange(length, dtype="float32") * np.float32(scale)
+    if method == "area":
+        return _averaged(images, axis, places, scale, before)
     if method == "nearest":
         nearest = np.floor(places + 0.5 if align_corners else places)
         return gather(images, np.minimum(nearest, before - 1), axis=axis)
@@ -77,6 +83,20 @@ def _resampled(images: Tensor, axis: int, length: int, method: str, align_corner
     high = gather(images, np.minimum(np.ceil(places), before - 1), axis=axis)
     share = (places - np.floor(places)).reshape([length] + [1] * (-axis - 1))
     return elementwise("Add", low, elementwise("Multiply", elementwise("Subtract", high, low), share))
+
+
+def _averaged(images: Tensor, axis: int, starts: Any, scale: float, before: int) -> Tensor:
+    """Each new pixel is the mean of the stretch of old ones that it covers."""
+    import numpy as np
+
+    parts = []
+    for step in counted(math.ceil(scale) + 1):
+        pixels = np.floor(starts) + step
+        overlap = np.maximum(0, np.minimum(pixels + 1, starts + scale) - np.maximum(pixels, starts))
+        if overlap.any():
+            taken = gather(images, np.minimum(pixels, before - 1), axis=axis)
+            parts.append(elementwise("Multiply", taken, (overlap / scale).reshape([-1] + [1] * (-axis - 1))))
+    return add_all(parts)
 
 
 def _fixed_method(method: str) -> Any:
@@ -92,6 +112,7 @@ def _fixed_method(method: str) -> Any:
     return function
 
 
+add("tf.image.resize_area", _fixed_method("area"))
 add("tf.image.resize_bilinear", _fixed_method("bilinear"))
 add("tf.image.resize_nearest_neighbor", _fixed_method("nearest"))
 

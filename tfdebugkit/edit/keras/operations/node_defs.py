@@ -47,6 +47,7 @@ OPS = {
     "Pack": ("stack", "axis"),
     "PadV2": ("pad", ""),
     "RealDiv": ("realdiv", ""),
+    "ResizeArea": ("image.resize_area", "align_corners"),
     "ResizeBilinear": ("image.resize_bilinear", RESIZING),
     "ResizeNearestNeighbor": ("image.resize_nearest_neighbor", RESIZING),
     "ReverseV2": ("reverse", ""),

@@ -103,7 +103,7 @@ def dtype_of(tensor: Tensor) -> str:
         if not inputs or not (layer.kind in KEEP_TYPE or (layer.is_operation and dtype is None)):
             # An old Embedding's dtype is that of its input.
             is_result = layer.is_operation or not inputs
-            return dtype if dtype in (TYPES if is_result else FLOATS) else "float32"
+            return str(dtype) if dtype in (TYPES if is_result else FLOATS) else "float32"
         if layer.kind == "Where" and not holds(tensor.call.args[1:], Tensor):
             return "int32" if isinstance(tensor.call.args[1], int) else "float32"
         if layer.kind == "Take" and not isinstance(tensor.call.args[0], Tensor):

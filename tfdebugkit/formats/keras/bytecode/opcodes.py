@@ -1,4 +1,4 @@
-"""The instructions that are read, as number:name:cache entries. Written by tools/record_opcodes.py."""
+"""The instructions that are read, as number:name:caches. From tools/record_opcodes.py."""
 
 OPCODES = {
     (2, 7): """

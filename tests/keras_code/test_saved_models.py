@@ -1,0 +1,69 @@
+"""SavedModels of tf.keras, recorded by tools/record_keras_saved_models.py, become Keras 3 models."""
+
+import shutil
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from tests.keras_code.recorded import FOLDER, replace_code
+from tfdebugkit.formats.keras.archive_writer import write_archive
+from tfdebugkit.formats.keras.network import Origin, Unsupported
+from tfdebugkit.formats.keras.saved_model import is_keras, read_layers
+from tfdebugkit.formats.keras.shapes import infer_shapes
+from tfdebugkit.formats.keras.upgrade import upgrade_configs
+from tfdebugkit.formats.locate import locate_one
+
+
+def unpacked(name, parent):
+    folder = parent / "模型 1"
+    shutil.unpack_archive(FOLDER / f"saved-{name}.tar.xz", folder, filter="data")
+    return folder
+
+
+def layers_in(folder):
+    location = locate_one(folder)
+    model = location.format.read(location, False)
+    assert is_keras(model.main_graph.meta)
+    return read_layers(folder, model.weights, model.main_graph.meta)
+
+
+@pytest.mark.parametrize(
+    "name", ["2.3-nested", "2.3-words", "2.15-nested", "2.15-untraced", "2.15-vocabularies"]
+)
+def test_the_copy_predicts_what_the_writer_did(name, tmp_path):
+    folder = unpacked(name, tmp_path)
+    network, writer = layers_in(folder)
+    upgrade_configs(network, Origin(folder, "saved_model", writer))
+    infer_shapes(network)
+    network.rewrite(lambda call: replace_code(call, writer))
+    network.compile_config = None
+    write_archive(network, tmp_path / "model.keras")
+
+    expected = dict(np.load(folder / "outputs.npz"))
+    outputs = keras.models.load_model(tmp_path / "model.keras")(tf.constant(expected.pop("x")))
+    for output, recorded in zip(keras.tree.flatten(outputs), expected.values(), strict=True):
+        np.testing.assert_allclose(output, recorded, rtol=1e-4, atol=1e-6)
+
+
+def test_compile_settings_and_frozen_layers_are_read(tmp_path):
+    network, _ = layers_in(unpacked("2.15-nested", tmp_path))
+    assert network.compile_config["loss"] == "mse"
+    assert [each.trainable for each in network.all_networks()] == [True, False]
+
+
+def test_a_subclassed_model_is_refused_by_name(tmp_path):
+    with pytest.raises(Unsupported, match="Scorer is a model class"):
+        layers_in(unpacked("2.15-subclassed", tmp_path))
+
+
+def test_metadata_that_is_cut_short_or_missing_is_named(tmp_path):
+    folder = unpacked("2.15-untraced", tmp_path)
+    file = folder / "keras_metadata.pb"
+    file.write_bytes(file.read_bytes()[:-50])
+    with pytest.raises(Unsupported, match="keras_metadata.pb is cut short"):
+        layers_in(folder)
+    file.unlink()
+    with pytest.raises(Unsupported, match="no keras_metadata.pb"):
+        layers_in(folder)

@@ -1,0 +1,128 @@
+"""The layers of a SavedModel that Keras 2 wrote: configs from its metadata, weights from its checkpoint."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tfdebugkit.files import wire
+from tfdebugkit.formats.keras.config_text import check_size, from_json
+from tfdebugkit.formats.keras.network import Config, Layer, Network, Unsupported, Weight, Writer
+from tfdebugkit.formats.keras.parse import Malformed, network_from
+from tfdebugkit.formats.keras.saved_objects import SavedObjects
+from tfdebugkit.formats.keras.saved_tables import LOOKUPS, fill_vocabulary
+from tfdebugkit.formats.weights import Weights
+from tfdebugkit.targets.schemas import Proto
+
+METADATA = "keras_metadata.pb"
+ROOT = 0
+MODELS = ("_tf_keras_model", "_tf_keras_network", "_tf_keras_sequential")
+NODES, NODE_ID, NODE_JSON = 1, 2, 5  # fields of keras_metadata.pb
+VARINT, BYTES = 0, 2
+
+
+def is_keras(meta_graph: Proto) -> bool:
+    nodes = meta_graph.object_graph_def.nodes
+    return bool(nodes) and nodes[ROOT].user_object.identifier in MODELS
+
+
+def read_layers(folder: Path, weights: Weights, meta_graph: Proto) -> tuple[Network, Writer]:
+    """With the writer's own names and arguments. Raises Unsupported if the layers cannot be had.
+
+    No tensor is read, other than vocabularies.
+    """
+    try:
+        metadata = {node: from_json(text) for node, text in _metadata(folder, meta_graph)}
+        if ROOT not in metadata:
+            raise Unsupported(f"it has no {METADATA}, which tf.saved_model.save does not write")
+        root = metadata[ROOT]
+        writer = Writer(str(root.get("keras_version", "2.4.0")))
+        network = network_from(_model_config(root), writer)
+        network.compile_config = root.get("training_config")
+        objects = SavedObjects(folder, weights, meta_graph)
+        _fill_network(network, ROOT, objects, {node: entry.get("name") for node, entry in metadata.items()})
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Unsupported(f"its description of the layers is damaged: {error}") from None
+    return network, writer
+
+
+def _metadata(folder: Path, meta_graph: Proto) -> Iterator[tuple[int, str | bytes]]:
+    """Each layer's JSON. Up to TensorFlow 2.4 it is in the object graph."""
+    file = folder / METADATA
+    if not file.is_file():
+        for number, node in enumerate(meta_graph.object_graph_def.nodes):
+            if node.user_object.identifier.startswith("_tf_keras") and node.user_object.metadata:
+                yield number, node.user_object.metadata
+        return
+    check_size(file.stat().st_size)
+    for field, content in _fields(file.read_bytes()):
+        if field == NODES and isinstance(content, bytes):
+            node = dict(_fields(content))
+            text = node.get(NODE_JSON)
+            if isinstance(text, bytes):
+                yield int(node.get(NODE_ID, ROOT)), text
+
+
+def _fields(data: bytes) -> Iterator[tuple[int, int | bytes]]:
+    """The schema is Keras 2's, which need not be installed."""
+    position = 0
+    while position < len(data):
+        key, position = wire.read_varint(data, position)
+        number, position = wire.read_varint(data, position)
+        if key & 7 == VARINT:
+            yield key >> 3, number
+        elif key & 7 == BYTES and position + number <= len(data):
+            yield key >> 3, data[position : position + number]
+            position += number
+        else:
+            raise Malformed(f"{METADATA} is cut short, or is something else")
+
+
+def _model_config(root: Config) -> Config:
+    config = root.get("config")
+    if not isinstance(config, dict) or "layers" not in config:
+        if root.get("is_graph_network") or root["class_name"] == "Sequential":
+            raise Unsupported("one of its layers has no get_config, so Keras did not record the model's")
+        raise Unsupported(f"{root['class_name']} is a model class whose code is not in the file")
+    if root.get("build_input_shape"):
+        config.setdefault("build_input_shape", root["build_input_shape"])
+    return {"class_name": root["class_name"], "config": config}
+
+
+def _fill_network(network: Network, node: int, objects: SavedObjects, names: dict[int, str]) -> None:
+    children = objects.children(node)
+    by_name = {names.get(child): child for key, child in children.items() if re.fullmatch(r"layer-\d+", key)}
+    for layer in network.layers:
+        if layer.kind == "InputLayer":
+            continue
+        if layer.name not in by_name:
+            raise Unsupported(f"its checkpoint has no entry for the layer {layer.name}")
+        _fill_layer(layer, by_name[layer.name], objects, names)
+
+
+def _fill_layer(layer: Layer, node: int, objects: SavedObjects, names: dict[int, str]) -> None:
+    if layer.network:
+        _fill_network(layer.network, node, objects, names)
+        return
+    if layer.kind in LOOKUPS:
+        fill_vocabulary(layer, node, objects)
+        return
+    of_parts = set()
+    for part, child in _parts(layer, objects.children(node), objects):
+        _fill_layer(part, child, objects, names)
+        of_parts.update(objects.variables(child))
+    layer.weights = [_weight(objects, own) for own in objects.variables(node) if own not in of_parts]
+
+
+def _parts(layer: Layer, children: dict[str, int], objects: SavedObjects) -> Iterator[tuple[Layer, int]]:
+    for key, part in layer.config.items():
+        if isinstance(part, Layer):
+            yield part, children["forward_layer" if (layer.kind, key) == ("Bidirectional", "layer") else key]
+    if layer.kind == "StackedRNNCells":
+        yield from zip(layer.config["cells"], objects.children(children["cells"]).values(), strict=True)
+
+
+def _weight(objects: SavedObjects, node: int) -> Weight:
+    name, key = objects.stored_as(node)
+    variable = objects.weights.variables[key]
+    return Weight(name, variable.shape, variable.dtype, partial(objects.weights.value, key))
