@@ -6,8 +6,8 @@ import marshal
 import random
 
 import pytest
-from tests.keras_code.recorded import converted, recording, versions
 
+from tests.keras_code.recorded import converted, recording, versions
 from tfdebugkit.edit.keras.lambdas import stock_layers
 from tfdebugkit.formats.keras.config_writer import model_entry
 from tfdebugkit.formats.keras.network import Layer, Unsupported, Writer, input_tensor

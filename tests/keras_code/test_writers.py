@@ -5,8 +5,8 @@ import json
 import keras
 import numpy as np
 import pytest
-from tests.keras_code.recorded import converted, recording, versions
 
+from tests.keras_code.recorded import converted, recording, versions
 from tfdebugkit.formats.keras.config_writer import model_entry
 from tfdebugkit.formats.keras.network import Unsupported
 

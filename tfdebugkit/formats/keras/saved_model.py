@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from tfdebugkit.files import wire
+from tfdebugkit.formats.keras.adapted_inputs import complete_input_shapes
 from tfdebugkit.formats.keras.config_text import check_size, from_json
 from tfdebugkit.formats.keras.network import Config, Layer, Network, Unsupported, Weight, Writer
 from tfdebugkit.formats.keras.parse import Malformed, network_from
@@ -40,7 +41,8 @@ def read_layers(folder: Path, weights: Weights, meta_graph: Proto) -> tuple[Netw
         network = network_from(_model_config(root), writer)
         network.compile_config = root.get("training_config")
         objects = SavedObjects(folder, weights, meta_graph)
-        _fill_network(network, ROOT, objects, {node: entry.get("name") for node, entry in metadata.items()})
+        _fill_network(network, ROOT, objects, metadata)
+        complete_input_shapes(network)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Unsupported(f"its description of the layers is damaged: {error}") from None
     return network, writer
@@ -89,27 +91,28 @@ def _model_config(root: Config) -> Config:
     return {"class_name": root["class_name"], "config": config}
 
 
-def _fill_network(network: Network, node: int, objects: SavedObjects, names: dict[int, str]) -> None:
-    children = objects.children(node)
-    by_name = {names.get(child): child for key, child in children.items() if re.fullmatch(r"layer-\d+", key)}
+def _fill_network(network: Network, node: int, objects: SavedObjects, metadata: dict[int, Config]) -> None:
+    network.trainable = metadata[node].get("trainable") is not False
+    layers = [child for key, child in objects.children(node).items() if re.fullmatch(r"layer-\d+", key)]
+    by_name = {metadata[child].get("name"): child for child in layers if child in metadata}
     for layer in network.layers:
         if layer.kind == "InputLayer":
             continue
         if layer.name not in by_name:
             raise Unsupported(f"its checkpoint has no entry for the layer {layer.name}")
-        _fill_layer(layer, by_name[layer.name], objects, names)
+        _fill_layer(layer, by_name[layer.name], objects, metadata)
 
 
-def _fill_layer(layer: Layer, node: int, objects: SavedObjects, names: dict[int, str]) -> None:
+def _fill_layer(layer: Layer, node: int, objects: SavedObjects, metadata: dict[int, Config]) -> None:
     if layer.network:
-        _fill_network(layer.network, node, objects, names)
+        _fill_network(layer.network, node, objects, metadata)
         return
     if layer.kind in LOOKUPS:
         fill_vocabulary(layer, node, objects)
         return
     of_parts = set()
     for part, child in _parts(layer, objects.children(node), objects):
-        _fill_layer(part, child, objects, names)
+        _fill_layer(part, child, objects, metadata)
         of_parts.update(objects.variables(child))
     layer.weights = [_weight(objects, own) for own in objects.variables(node) if own not in of_parts]
 

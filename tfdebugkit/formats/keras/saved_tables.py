@@ -29,6 +29,9 @@ def fill_vocabulary(layer: Layer, node: int, objects: SavedObjects) -> None:
         tokens = [int(token) for token in tokens]
     else:
         tokens = [token.decode(config.get("encoding") or "utf-8") for token in tokens]
+    # It had no effect on indices, and Keras 3 refuses it without max_tokens.
+    if config.get("output_mode") == "int" and config.get("pad_to_max_tokens"):
+        config["pad_to_max_tokens"] = False
     # Old tables hold the mask's token too. Keras adds it, and the one for unknown words, by itself.
     mask = "" if layer.kind == "TextVectorization" else config.get("mask_token", config.get("mask_value"))
     config["vocabulary"] = [token for token in tokens if token != mask]

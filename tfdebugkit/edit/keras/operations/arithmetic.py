@@ -88,7 +88,7 @@ for _kind in REDUCTIONS:
     add(f"tf.reduce_{_kind.lower()} K,ops,np.{_kind.lower()}", _reduction(_kind))
 for _kind in "LogSigmoid Relu6 Selu Sigmoid Silu Softplus Softsign".split():
     add(f"tf,K,ops,activations.{snake_case(_kind)}", _unary(_kind, "nn"))
-for _kind in "Erf Erfc Rsqrt".split():
+for _kind in "Erf Erfc".split():
     add(f"tf,ops.{_kind.lower()}", _unary(_kind, "math"))
 add("tf,ops,activations.swish", _unary("Silu", "nn"))
 add("tf,K,ops.stop_gradient", _unary("StopGradient", "core"))
@@ -162,6 +162,11 @@ for _kind in ("Cumsum", "Cumprod"):
 add("ops.cumsum", lambda x, axis: _running("Cumsum", x, axis))
 
 
+@named("tf,ops.rsqrt")
+def rsqrt(x: Any) -> Any:
+    return elementwise("Rsqrt", x, module="math") if isinstance(x, Tensor) else elementwise("Power", x, -0.5)
+
+
 @named("K.clip")
 def clip(x: Any, min_value: Any, max_value: Any) -> Any:
     if max_value is not None:
@@ -207,7 +212,7 @@ def bias_add(value: Tensor, bias: Any, data_format: str | None = None) -> Tensor
 @named("tf,K.l2_normalize")
 def l2_normalize(x: Tensor, axis: Any = None, epsilon: float = 1e-12, *, dim: Any = None) -> Tensor:
     squares = reduce("Sum", elementwise("Square", x), dim if axis is None else axis, keepdims=True)
-    return elementwise("Multiply", x, elementwise("Rsqrt", clip(squares, epsilon, None), module="math"))
+    return elementwise("Multiply", x, rsqrt(clip(squares, epsilon, None)))
 
 
 @named("ops.normalize")
