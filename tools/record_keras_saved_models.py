@@ -68,12 +68,9 @@ def subclassed():
 def record(build):
     model, x = build()
     model.predict(x)
-    for weight in model.weights:
-        if build in (nested, untraced) and weight.dtype == tf.float32:
-            weight.assign(
-                RANDOM.uniform(0.1, 1, weight.shape)
-                * (1 if "variance" in weight.name else RANDOM.choice([-1, 1], weight.shape))
-            )
+    for weight in model.weights if build in (nested, untraced) else []:
+        if weight.name not in ("mean:0", "variance:0", "count:0"):
+            weight.assign(RANDOM.uniform(0.1 if "variance" in weight.name else -1, 1, weight.shape))
     name = "saved-{}-{}".format(".".join(tf.__version__.split(".")[:2]), build.__name__)
     model.save(name, **({"save_traces": False} if build is untraced else {}))
     np.savez(name + "/outputs.npz", *tf.nest.flatten(model.predict(x)), x=x)

@@ -1,5 +1,6 @@
 """The vocabularies of a SavedModel's lookup layers."""
 
+from itertools import dropwhile
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -32,14 +33,15 @@ def fill_vocabulary(layer: Layer, node: int, objects: SavedObjects) -> None:
     # It had no effect on indices, and Keras 3 refuses it without max_tokens.
     if config.get("output_mode") == "int" and config.get("pad_to_max_tokens"):
         config["pad_to_max_tokens"] = False
-    # Old tables hold the mask's token too. Keras adds it, and the one for unknown words, by itself.
+    # Old tables hold the tokens for masks and for unknown words too, which Keras adds by itself.
     mask = "" if layer.kind == "TextVectorization" else config.get("mask_token", config.get("mask_value"))
-    config["vocabulary"] = [token for token in tokens if token != mask]
+    unknown = config.get("oov_token", config.get("oov_value", "[UNK]"))
+    special = [mask, unknown] if config.get("num_oov_indices", 1) else [mask]
+    config["vocabulary"] = list(dropwhile(special.__contains__, tokens))
     weights = next((children[name] for name in IDF_WEIGHTS if name in children), None)
     if weights is not None:
-        unknown = [config.get("oov_token", "[UNK]")] * min(config.get("num_oov_indices", 1), 100_000)
-        config["vocabulary"] = unknown + config["vocabulary"]
         idf = objects.weights.value(objects.stored_as(weights)[1])
+        config["vocabulary"][:0] = [unknown] * min(config.get("num_oov_indices", 1), len(idf))
         config["idf_weights"] = idf[: len(config["vocabulary"])].tolist()
 
 
