@@ -62,7 +62,8 @@ def stock_run(model, feeds=None, fetches=()):
         if Path(model).is_dir():
             tf.saved_model.loader.load(opened, ["serve"], model)
         elif meta.exists():
-            tf.train.import_meta_graph(str(meta)).restore(opened, model)
+            if saver := tf.train.import_meta_graph(str(meta)):
+                saver.restore(opened, model)
             opened.run(tf.get_collection(tf.GraphKeys.TABLE_INITIALIZERS))
         else:
             tf.import_graph_def(tf.GraphDef.FromString(Path(model).read_bytes()), name="")

@@ -3,7 +3,10 @@
 from typing import Any
 
 from tfdebugkit.api import CheckpointError, check, diff, explain, fix, inspect, resolve_checkpoint
+from tfdebugkit.moved import forward_old_imports
 from tfdebugkit.report import UsageError
+
+forward_old_imports()
 
 __all__ = [
     "CheckpointError",

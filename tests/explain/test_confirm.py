@@ -51,7 +51,7 @@ def test_an_error_that_names_no_file_takes_it_from_the_log(recorded):
 def test_files_that_look_sound_leave_the_reading_as_it_was(recorded):
     (finding,) = explain(recorded("data_missing")).findings
     assert finding.rule == "missing-file"
-    assert finding.evidence[-1].endswith("found no damage")
+    assert finding.evidence[-2].endswith("found no damage")
     DATA.unlink()
     assert (
         f"confirmed by checking {DATA.as_posix()}" in explain(recorded("data_missing")).findings[0].evidence

@@ -9,11 +9,10 @@ import pytest
 from tfdebugkit.engine.explain.causes import explain
 from tfdebugkit.engine.explain.matching import Haystack
 from tfdebugkit.report import UsageError
-from tfdebugkit.rules import all_rules
-from tfdebugkit.rules import error_patterns as phrases
+from tfdebugkit.rules import all_rules, error_patterns
 from tfdebugkit.rules.shape._factors import exact_size_clues, row_size_clues
 
-SYMPTOMS = [symptom for rule in all_rules().values() for symptom in getattr(rule.module, "SYMPTOMS", ())]
+SYMPTOMS = [symptom for rule in all_rules().values() for symptom in rule.symptoms]
 
 
 def spellings(wording):
@@ -26,11 +25,11 @@ def spellings(wording):
 
 @pytest.mark.parametrize(("number", "shape"), [("7", "(None, 3)"), ("0", "()"), ("-1", "[0,?,1,5]")])
 def test_every_wording_matches_itself_and_its_reader_copes(number, shape):
-    values = dict.fromkeys(phrases.FIELDS, "Abc") | {"given": shape, "expected": "[4]"}
+    values = dict.fromkeys(error_patterns.FIELDS, "Abc") | {"given": shape, "expected": "[4]"}
     values |= dict.fromkeys(["have", "need", "number"], number)
     for symptom in SYMPTOMS:
         for wording in symptom.wordings:
-            assert len(phrases.anchors(wording)[0]) >= 6, wording
+            assert len(error_patterns.anchors(wording)[0]) >= 6, wording
             for spelling in spellings(wording):
                 text = re.sub(r"\{(\w+)\}", lambda field: values[field[1]], spelling)
                 matches = Haystack(text).matches(symptom)

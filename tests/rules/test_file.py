@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tensorflow as tf
+from google.protobuf.message import DecodeError
 
 import tfdebugkit
 from tests.support import (
@@ -23,6 +24,7 @@ from tests.support import (
     some_weights,
     stock_run,
     stock_values,
+    v1,
 )
 
 WEIGHTS = some_weights()
@@ -47,8 +49,9 @@ def half(data):
 
 
 def assert_tensorflow_fails(model=PREFIX):
-    with pytest.raises(Exception):  # noqa: B017
-        stock_run(model)
+    """Or it loads a graph that is not the model's, in which the weights cannot be found."""
+    with pytest.raises((v1().errors.OpError, DecodeError, OSError, ValueError)):
+        stock_run(model, fetches=["a/kernel:0"] if model == PREFIX else [])
 
 
 @pytest.mark.parametrize("suffix", [DATA, ".index", ".meta"])

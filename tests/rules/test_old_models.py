@@ -196,3 +196,29 @@ def test_noted_shapes_that_tensorflow_no_longer_infers(here, op):
         stock_run("g.pb")
     assert [each.rule for each in faults("g.pb")] == ([] if op == "Neg" else ["outdated-shapes"])
     assert stock_run(repaired("g.pb"), {"x:0": [[[[-1] * 3] * 2] * 2]}, ["y:0"])[0].min() == 1
+
+
+@pytest.mark.parametrize(
+    ("op", "use"),
+    [
+        ("TensorListStack", lambda **given: tf.raw_ops.TensorListStack(**given)),
+        ("TensorListPopBack", lambda **given: tf.raw_ops.TensorListPopBack(**given)[1]),
+        ("TensorListGetItem", lambda **given: tf.raw_ops.TensorListGetItem(index=1, **given)),
+        ("TensorListGather", lambda **given: tf.raw_ops.TensorListGather(indices=[2, 0], **given)),
+    ],
+)
+def test_a_tensor_list_op_gets_the_input_that_it_gained(here, op, use):
+    """Up to 1.12 these ops had no element_shape."""
+
+    def build(v1):
+        items = v1.raw_ops.TensorListFromTensor(tensor=[[1.0, 2], [3, 4], [5, 6]], element_shape=[2])
+        v1.identity(use(input_handle=items, element_dtype=v1.float32, element_shape=[2]), "y")
+
+    (expected,) = stock_run(freeze("g.pb", build), fetches=["y:0"])
+    file = read_graph_file(Path("g.pb"), "g.pb")
+    del file.graphs[0].sites(op)[0].node.input[-1]
+    file.write(file.path)
+    with pytest.raises(ValueError, match="inputs specified"):
+        stock_run("g.pb")
+    assert only_fault("changed-inputs", "g.pb").facts["op"] == op
+    assert stock_run(repaired("g.pb"), fetches=["y:0"])[0].tolist() == expected.tolist()

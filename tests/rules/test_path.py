@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,20 @@ def test_a_doubled_slash_is_an_error_for_tensorflow_1(logs, tf1_python):
     assert (
         only_fault("doubled-slash", "logs//model.ckpt-300", python=tf1_python, quick=True).severity == "error"
     )
+
+
+def test_a_doubled_slash_in_the_state_file_is_repaired(logs, tf1_python):
+    def restores_on_tensorflow_1(folder):
+        code = (
+            "import sys, tensorflow as tf; tf.train.load_checkpoint(tf.train.latest_checkpoint(sys.argv[1]))"
+        )
+        return subprocess.run([tf1_python, "-c", code, folder], capture_output=True).returncode == 0
+
+    Path("logs/checkpoint").write_text(state_text(".//"))
+    assert not restores_on_tensorflow_1("logs")
+    only_fault("doubled-slash", "logs", python=tf1_python)
+    repaired("logs", python=tf1_python)
+    assert restores_on_tensorflow_1("fixed")
 
 
 @pytest.mark.parametrize(

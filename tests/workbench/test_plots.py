@@ -1,13 +1,18 @@
 import itertools
 import warnings
+from dataclasses import replace
 
 import pytest
 from matplotlib import pyplot
 
+import tfdebugkit
+from tests.support import freeze
 from tests.workbench.reading import HOSTILE
+from tfdebugkit.engine.flow import shape_flow
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.graph.view import Graph
+from tfdebugkit.options import Options
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.flow import MOST_STEPS, draw_flow, headline, lines_of
 from tfdebugkit.render.plots.graph import draw_graph
@@ -102,16 +107,27 @@ def test_the_reshape_that_changes_the_batch_survives_shortening():
     before = [(f"a{n}", "Relu", (6, 256)) for n in range(3000)]
     after = [(f"b{n}", "Relu", (24, 64)) for n in range(3000)]
     steps = flow(*before, ("flat", "Reshape", (24, 64)), *after)
+    steps[3000] = replace(steps[3000], changes_batch=True)
     lines = lines_of(steps)
     assert [line.step.node for line in lines if line.step and line.alarm] == ["flat"]
     assert sum(bool(line.step) for line in lines) <= MOST_STEPS
     assert "6 rows became 24 at flat" in words(draw_flow(steps))
 
 
-def test_a_transpose_or_a_reshape_that_is_undone_raises_no_alarm():
-    transposed = flow(("x", "Placeholder", (6, 9)), ("t", "Transpose", (9, 6)), ("r", "Relu", (9, 6)))
-    undone = flow(("x", "Placeholder", (6, 4, 9)), ("in", "Reshape", (24, 9)), ("out", "Reshape", (6, 4, 9)))
-    assert headline(transposed) == headline(undone) == "3 steps could be followed, and none fails"
+@pytest.mark.parametrize(
+    ("build", "alarm"),
+    [
+        (lambda tf, x: tf.transpose(x, [1, 0, 2]), False),
+        (lambda tf, x: tf.reshape(tf.reshape(x, [-1, 9]), [-1, 4, 9]), False),
+        (lambda tf, x: tf.reshape(x, [12, 18]), False),
+        (lambda tf, x: tf.reshape(x, [-1, 18]), True),
+    ],
+)
+def test_the_picture_and_the_finding_agree_on_a_changed_batch(here, build, alarm):
+    path = freeze("g.pb", lambda tf: build(tf, tf.placeholder(tf.float32, [None, 4, 9], "x")))
+    inputs = {"x": (6, 4, 9)}
+    assert ("rows became" in headline(shape_flow(path, Options(inputs=inputs)))) == alarm
+    assert bool(tfdebugkit.check(path, inputs=inputs).findings) == alarm
 
 
 def test_a_failing_step_is_named_with_its_inputs():

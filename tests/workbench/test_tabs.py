@@ -68,7 +68,7 @@ def test_shapes_are_followed_and_a_wrong_one_gets_a_message():
     assert "24" in text_of(tabs.panels["Shapes"])
     images.value = "six"
     buttons(tabs)["Follow the shapes"].click()
-    assert "'six' is no shape" in text_of(tabs)
+    assert "'six' is not a shape" in text_of(tabs)
     assert pictures(tabs) == []
 
 

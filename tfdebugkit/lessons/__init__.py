@@ -1,0 +1,43 @@
+"""All that a lesson imports beyond the public API. Users keep their lessons, so these names stay."""
+
+from tfdebugkit.lazy import on_first_use
+
+_HOMES = {
+    "installed_tensorflow": "targets.snapshot:snapshot",
+    # The checkpoint path
+    "Curve": "lessons.samples.curve:Curve",
+    "X": "lessons.samples.curve:X",
+    "Y": "lessons.samples.curve:Y",
+    "damaged_checkpoint": "lessons.samples.mysteries.damaged_checkpoint",
+    "doubled_slash": "lessons.old_tensorflow:doubled_slash",
+    "draw_fits": "lessons.plots.fits:draw_fits",
+    "draw_prefix": "lessons.plots.prefix:draw_prefix",
+    # Graph drift
+    "draw_flow": "render.plots.flow:draw_flow",
+    "draw_moved": "lessons.plots.moved:draw_moved",
+    "draw_passes": "lessons.plots.passes:draw_passes",
+    "drifted_graph": "lessons.samples.mysteries.drifted_graph",
+    "flow_sentence": "lessons.explorers:flow_sentence",
+    "image_flow": "lessons.explorers:image_flow",
+    "size_slider": "lessons.explorers:size_slider",
+    "stripes": "lessons.samples.stripes",
+    # The int32 reciprocal
+    "draw_cpu_kernels": "lessons.plots.kernels:draw_cpu_kernels",
+    "draw_kernels": "lessons.plots.kernels:draw_kernels",
+    "draw_placement": "lessons.plots.placement:draw_placement",
+    "kernel_sentence": "lessons.explorers:kernel_sentence",
+    "missing_kernel": "lessons.samples.mysteries.missing_kernel",
+    "op_chooser": "lessons.explorers:op_chooser",
+    # The missing GatherTree
+    "BLUE": "notebook.boxes:BLUE",
+    "Box": "notebook.boxes:Box",
+    "dates": "lessons.samples.dates",
+    "draw_beams": "lessons.plots.beams:draw_beams",
+    "follow_parents": "worker.lowerings.gather_tree:follow_parents",
+    "native": "lessons.native",
+    "shortened": "notebook.expecting:shortened",
+    "tangled_beams": "lessons.samples.mysteries.tangled_beams",
+}
+
+__all__ = sorted(_HOMES)
+__getattr__ = on_first_use(__name__, _HOMES)

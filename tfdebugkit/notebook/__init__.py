@@ -1,19 +1,13 @@
-"""What a notebook cell calls. Each name is imported on first use, so that the command line starts fast."""
+"""Widgets and helpers for any notebook."""
 
-from importlib import import_module
-from typing import Any
+from tfdebugkit.lazy import on_first_use
 
 _HOMES = {
-    "CheckpointPicker": "picker",
-    "Workbench": "workbench",
-    "expect_error": "expecting",
-    "set_up": "scratch",
+    "CheckpointPicker": "notebook.picker:CheckpointPicker",
+    "Workbench": "notebook.workbench:Workbench",
+    "expect_error": "notebook.expecting:expect_error",
+    "set_up": "notebook.scratch:set_up",
 }
 
 __all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)

@@ -11,7 +11,7 @@ from tfdebugkit.report import UsageError
 
 DEFAULT_FOLDER = "tfdebugkit-notebooks"
 FIRST_NOTEBOOK = "00_start_here.ipynb"
-IN_A_WHEEL = Path(__file__).parent / "lessons"
+IN_A_WHEEL = Path(__file__).parents[1] / "lessons" / "notebooks"
 IN_A_CHECKOUT = Path(__file__).parents[2] / "notebooks"
 
 

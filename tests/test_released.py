@@ -1,0 +1,45 @@
+"""What users keep from an earlier release still runs."""
+
+import ast
+import re
+from pathlib import Path
+
+import nbformat
+import papermill
+import pytest
+
+import tfdebugkit.lessons
+import tfdebugkit.notebook
+
+ROOT = Path(__file__).parent.parent
+RELEASED = sorted(ROOT.glob("tests/fixtures/released/*/*.ipynb"))
+PUBLIC = {
+    "tfdebugkit": tfdebugkit,
+    "tfdebugkit.notebook": tfdebugkit.notebook,
+    "tfdebugkit.lessons": tfdebugkit.lessons,
+}
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_notebook_runs(path, tmp_path):
+    notebook = papermill.execute_notebook(path, None, cwd=tmp_path, progress_bar=False)
+    assert any(cell.get("outputs") for cell in notebook.cells)
+
+
+def test_an_old_name_is_the_same_module():
+    from tfdebugkit.lessons.plots import fits as new
+    from tfdebugkit.render.plots import fits as old
+
+    assert old is new and new.__name__ == "tfdebugkit.lessons.plots.fits"
+
+
+def test_todays_notebooks_import_only_public_names():
+    imported = set()
+    for path in ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            code = re.sub(r"(?m)^%.*", "", cell.source) if cell.cell_type == "code" else ""
+            for node in ast.walk(ast.parse(code)):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("tfdebugkit"):
+                    imported |= {(node.module, each.name) for each in node.names}
+    public = {(name, each) for name, module in PUBLIC.items() for each in module.__all__}
+    assert imported and imported <= public
