@@ -46,18 +46,19 @@ def _classes(module: Any) -> Dict[str, Dict[str, Any]]:
 def _arguments(cls: type) -> Dict[str, Any]:
     """With their defaults. What a class takes as **kwargs goes to its bases, unless it picks it out."""
     arguments: Dict[str, Any] = {}
+    picked: Dict[str, Any] = {}
     for base in cls.__mro__[:-1]:
+        for name in _picked_out(base):
+            picked[name] = None
         if "__init__" not in vars(base):
             continue
         parameters = list(inspect.signature(vars(base)["__init__"]).parameters.values())[1:]
         for parameter in parameters:
             if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
                 arguments.setdefault(parameter.name, _default(parameter))
-        for name in _picked_out(base):
-            arguments.setdefault(name, None)
         if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters):
             break
-    return arguments
+    return dict(picked, **arguments)
 
 
 def _default(parameter: inspect.Parameter) -> Any:
@@ -69,7 +70,7 @@ def _default(parameter: inspect.Parameter) -> Any:
 def _picked_out(cls: type) -> List[str]:
     source = ""
     for method in ("__init__", "from_config"):
-        if method in vars(cls):
+        if method in vars(cls) and cls.__module__ != "builtins":
             source += inspect.getsource(getattr(cls, method))
     names = re.findall(r"""(?:kwargs|config)\.pop\(\s*["'](\w+)""", source)
     for allowed in re.findall(r"allowed_kwargs = \{([^}]*)\}", source):

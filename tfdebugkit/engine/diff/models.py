@@ -30,6 +30,10 @@ def diff(first: Any, second: Any) -> Diff:
         result.nodes = node_rows(a.main_graph, b.main_graph)
     elif a.main_graph or b.main_graph:
         result.skipped.append(Skipped("nodes", "only one of the two has a graph"))
+    if a.network and b.network:
+        from tfdebugkit.engine.diff.layers import layer_rows
+
+        result.layers = layer_rows(a.network, b.network)
     if result.ok and len(result.skipped) == 2:
         raise UsageError("a graph and a checkpoint cannot be compared; try: check GRAPH --checkpoint PREFIX")
     return result

@@ -5,6 +5,7 @@ from typing import Any
 from tfdebugkit.engine.diagnosis import reading_faults, unavailable
 from tfdebugkit.engine.inspect.graphs import describe_graph
 from tfdebugkit.engine.reading import load
+from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
 from tfdebugkit.report import Inspection, Skipped, TensorRow
 from tfdebugkit.targets.errors import TensorFlowUnavailable
@@ -19,6 +20,27 @@ def inspect(source: Any, find: str | None = None) -> Inspection:
             result.skipped.append(Skipped("checksums", "inspect does not read the data; check does"))
         if model.main_graph is not None:
             describe_graph(model, result, find)
+        _describe_layers(model, result)
     except TensorFlowUnavailable as error:
         return Inspection([unavailable(error)])
     return result
+
+
+def _describe_layers(model: Model, result: Inspection) -> None:
+    from tfdebugkit.engine.inspect.keras import describe_network, layer_rows
+    from tfdebugkit.formats.keras.named_weights import KerasWeights
+    from tfdebugkit.formats.keras.network import Unsupported
+    from tfdebugkit.formats.keras.reading import saved_network
+
+    if model.network:
+        describe_network(model.network, result)
+    elif isinstance(model.weights, KerasWeights):
+        result.keras = model.weights.written_by
+    elif not model.damage:
+        try:
+            network = saved_network(model)
+        except Unsupported as why:
+            result.skipped.append(Skipped("layers", str(why)))
+            return
+        if network and network.origin:
+            result.layers, result.keras = layer_rows(network), str(network.origin.writer)

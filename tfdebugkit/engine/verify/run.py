@@ -4,6 +4,7 @@ from tfdebugkit.engine.verify.evidence import Evidence
 from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
 from tfdebugkit.targets.interpreter import Interpreter
 from tfdebugkit.targets.jobs import CheckpointSource, GraphSource, ReadCheckpoint, Source
+from tfdebugkit.targets.keras import KerasSource
 
 
 def verify(evidence: Evidence) -> None:
@@ -37,3 +38,7 @@ def _load_and_run(evidence: Evidence, source: Source, interpreter: Interpreter) 
         from tfdebugkit.engine.verify.graphs import GraphVerifier
 
         GraphVerifier(evidence, source, interpreter).verify()
+    elif isinstance(source, KerasSource):
+        from tfdebugkit.engine.verify.keras import KerasVerifier
+
+        KerasVerifier(evidence, source, interpreter).verify()

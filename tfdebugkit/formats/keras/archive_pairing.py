@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from tfdebugkit.formats.keras.archive_writer import PROJECTIONS, WITH_CELL, part_groups
+from tfdebugkit.formats.keras.archive_writer import PLACED, PROJECTIONS, WITH_CELL, part_groups
 from tfdebugkit.formats.keras.hdf5 import Hdf5
 from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network, Origin, Weight, snake_case
 from tfdebugkit.formats.keras.slots import slots
@@ -28,30 +28,27 @@ def pair_archive(
                 branch[group] = {}
             branch = branch[group]
         branch[last] = leaf
-    _Pairing(origin, counted_twice=any(OLD_LAYERS in name for name in leaves)).network(network, tree)
+    _Pairing(origin, list(file.datasets)).network(network, tree)
 
 
 class _Pairing:
-    def __init__(self, origin: Origin, counted_twice: bool):
-        self.origin, self.counted_twice = origin, counted_twice
+    def __init__(self, origin: Origin, names: list[str]):
+        self.origin = origin
+        # Keras 2.13 met each layer that has weights under two keys.
+        self.counted_twice = any(OLD_LAYERS in name for name in names)
+        self.backslashes = any("\\" in name for name in names)
         self.shared: dict[Any, Layer] = {}
 
     def network(self, network: Network, tree: Tree) -> None:
-        groups, seen = _branch(tree, "layers"), Counter[str]()
-        layers = [layer for layer in network.written_layers if not layer.is_operation]
-        for layer in layers:
+        groups, seen, numbers = _branch(tree, "layers"), Counter[str](), Counter[str]()
+        for layer in (layer for layer in network.written_layers if not layer.is_operation):
             stem = snake_case(str((layer.written or {}).get("class_name", layer.kind)).rpartition(">")[2])
-            name = f"{stem}_{seen[stem]}" if seen[stem] else stem
-            # Keras 2.13 met each layer that has weights under two keys.
-            has_weights = any(slots(inner) for inner in layer.walk()) or _holds_weights(_branch(groups, name))
-            seen[stem] += 1 + (self.counted_twice and has_weights)
-            group = _branch(groups, name)
-            if group and (
-                "\\" in "".join(w.name for w in _weights_under(group).values())
-                or self.counted_twice
-                and seen[stem] > 2
-            ):
+            group = _branch(groups, f"{stem}_{numbers[stem]}" if numbers[stem] else stem)
+            has_weights = bool(_weights_under(group))
+            if has_weights and (self.backslashes or numbers[stem] != seen[stem]):
                 self.origin.misplaced.append(layer.name)
+            seen[stem] += 1
+            numbers[stem] += 1 + (self.counted_twice and has_weights)
             self.layer(layer, group)
 
     def layer(self, layer: Layer, tree: Tree) -> None:
@@ -64,7 +61,7 @@ class _Pairing:
             self.network(layer.network, tree)
         elif layer.module == CUSTOM or slots(layer) is None and layer.kind not in LOOKUPS:
             under = _weights_under(tree).items()
-            layer.weights = [Weight(f"./{path}", w.shape, w.dtype, w.read) for path, w in under]
+            layer.weights = [Weight(PLACED + path, w.shape, w.dtype, w.read) for path, w in under]
         elif layer.kind in LOOKUPS:
             _read_vocabulary(layer, tree)
         else:
@@ -104,10 +101,6 @@ def _weights_under(tree: Tree, prefix: str = "") -> dict[str, Weight]:
         elif isinstance(item, dict) and prefix.count("/") < 50:
             found |= _weights_under(item, f"{prefix}{name}/")
     return found
-
-
-def _holds_weights(tree: Tree) -> bool:
-    return bool(_weights_under(tree))
 
 
 def _read_vocabulary(layer: Layer, tree: Tree) -> None:

@@ -15,6 +15,8 @@ from tfdebugkit.formats.keras.network import Layer, Network, Weight, snake_case
 # The release whose loader the layout was written for.
 KERAS_VERSION = "3.16.0"
 WITH_CELL = {"SimpleRNN", "GRU", "LSTM", "ConvLSTM1D", "ConvLSTM2D", "ConvLSTM3D"}
+# Begins the name of a weight that carries its own path in the layer's group, as those of custom layers do.
+PLACED = "./"
 PROJECTIONS = ("query_dense", "key_dense", "value_dense", "output_dense")
 
 
@@ -33,7 +35,7 @@ def _model_weights(network: Network, prefix: str) -> Iterator[tuple[str, Weight]
     for layer in keras_order(network):
         if layer.is_operation:
             continue
-        kind = layer.kind
+        kind = layer.kind.rpartition(">")[2]
         if layer.network:
             kind = "Sequential" if is_chain(layer.network) else "Functional"
         group = snake_case(kind)
@@ -53,6 +55,8 @@ def _layer_weights(layer: Layer, prefix: str) -> Iterator[tuple[str, Weight]]:
 
 def own_paths(layer: Layer, prefix: str) -> list[str]:
     total = len(layer.weights)
+    if total and all(weight.name.startswith(PLACED) for weight in layer.weights):
+        return [prefix + weight.name.removeprefix(PLACED) for weight in layer.weights]
     if layer.kind == "MultiHeadAttention":
         return [f"{prefix}{group}/vars/{i}" for group in PROJECTIONS for i in range(total // 4)]
     if layer.kind in WITH_CELL:

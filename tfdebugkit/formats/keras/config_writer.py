@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import Any
 
 from tfdebugkit.formats.keras.layout import is_chain, keras_order, legal_name, unique_names
-from tfdebugkit.formats.keras.network import Call, Config, Layer, Network, Tensor, Unsupported, mapped
+from tfdebugkit.formats.keras.network import CUSTOM, Call, Config, Layer, Network, Tensor, Unsupported, mapped
+from tfdebugkit.formats.keras.slots import shape_built_for
 
 
 def model_entry(network: Network, name: str | None = None) -> Config:
@@ -27,6 +28,13 @@ def _sequential(network: Network, config: Config) -> Config:
         layers.insert(0, source)
         entry["build_config"] = {"input_shape": shape}
     config["layers"] = [_layer_entry(layer, names[layer]) for layer in layers]
+    if shape is None:
+        # Each layer is built for its weights, and the model takes its shape from its first call.
+        for call, layer_entry in zip(network.calls[1:], config["layers"], strict=True):
+            if built_for := shape_built_for(call.layer, call.inputs[0].shape):
+                layer_entry["build_config"] = {"input_shape": built_for}
+            elif not call.layer.network and any(inner.weights for inner in call.layer.walk()):
+                raise Unsupported(f"the file does not give the shape of the input of {network.name}")
     return entry
 
 
@@ -82,8 +90,8 @@ def _layer_entry(layer: Layer, name: str) -> Config:
         return model_entry(layer.network, name)
     config = mapped(layer.config, Layer, lambda part: _layer_entry(part, legal_name(part.name)))
     return {
-        "module": layer.module,
-        "class_name": layer.kind,
+        "module": None if layer.module == CUSTOM else layer.module,
+        "class_name": layer.kind.rpartition(">")[2],
         "config": {"name": name, **_plain(config)},
         "registered_name": None if layer.module == "keras.layers" else layer.kind,
     }

@@ -133,13 +133,15 @@ def open_hdf5(path: Path, start: int = 0, size: int | None = None, shown: Path |
     _check_length(file)
     reply, _ = file.ask(most_objects=limits.HDF5_OBJECTS)
     if reply["outside"]:
-        detail = "it refers to data by links, or in other files, which Keras never does and we do not follow"
-        raise Damage("unreadable", file.shown, detail, reply["outside"])
+        detail = (
+            f"{reply['outside'][0]} is a link or lies in another file: Keras writes none, and we follow none"
+        )
+        raise Damage("corrupt", file.shown, detail)
     file.attributes = reply["attributes"]
     file.datasets = {name: Dataset(tuple(row[0]), *row[1:]) for name, row in reply["datasets"].items()}
     stored = file.datasets.items()
     if outside := [name for name, d in stored if d.offset is not None and d.offset + d.size > file.size]:
-        raise Damage("corrupt", file.shown, "some arrays lie outside the file", outside)
+        raise Damage("corrupt", file.shown, f"{outside[0]} lies outside the file")
     if sum(dataset.size for dataset in file.datasets.values()) > limits.most_unpacked(file.size):
         raise limits.unpacks_too_far(file.shown)
     return file
@@ -153,12 +155,11 @@ def _check_length(file: Hdf5) -> None:
     if len(head) < 96:
         raise Damage("truncated", file.shown, "it ends inside its header")
     if head.startswith((b"\x89HDF\r\r\n", b"\x89HDF\r\n\x1a\r\n", b"\x89HDF\n")):
-        raise Damage("line_ends", file.shown)
+        raise Damage("line_ends", file.shown, missing_bytes=1 if head[4:5] == b"\n" else None)
     if not head.startswith(SIGNATURE):
         raise Damage("corrupt", file.shown, "it does not begin as HDF5 does")
     version = head[8]
     width, addresses = (head[13], 24 + 4 * version) if version < 2 else (head[9], 12)
     end = int.from_bytes(head[addresses + 2 * width : addresses + 3 * width], "little")
     if width in (4, 8) and file.size < end < 2**48:
-        detail = f"it has {file.size:,} of {end:,} bytes"
-        raise Damage("truncated", file.shown, detail, missing_bytes=end - file.size)
+        raise Damage("truncated", file.shown, missing_bytes=end - file.size, size=file.size)

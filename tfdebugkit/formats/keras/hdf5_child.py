@@ -86,11 +86,11 @@ def describe(dataset: h5py.h5d.DatasetID) -> list[Any]:
 
 
 def answer(request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
-    with open(request["path"], "rb") as raw:
-        with h5py.File(Window(raw, request["start"], request["size"]), "r") as file:
-            if "dataset" not in request:
-                return index(file, request["most_objects"]), b""
-            value = np.asarray(file[request["dataset"]][()])
+    start, size = request["start"], request["size"]
+    with open(request["path"], "rb") as raw, h5py.File(Window(raw, start, size), "r") as file:
+        if "dataset" not in request:
+            return index(file, request["most_objects"]), b""
+        value = np.asarray(file[request["dataset"]][()])
     if value.dtype.kind in "OS":
         return {"strings": text(value)}, b""
     return {}, value.astype(value.dtype.newbyteorder("=")).tobytes()

@@ -1,6 +1,7 @@
 """Give each layer its weights from the HDF5 layout of Keras 1 and 2: one list for each outermost layer."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tfdebugkit.formats.keras.hdf5 import Hdf5
@@ -89,7 +90,7 @@ class _Pairing:
                 return None
             own = [Slot("parameter")] * self.counted[layer]
         found = [Place(layer, slot, position, owner) for position, slot in enumerate(own)]
-        for part in _parts(layer):
+        for part in parts_in_order(layer):
             inner = self.places(part, None if layer.network else owner)
             if inner is None:
                 return None
@@ -116,7 +117,7 @@ class _Pairing:
             place.layer.weights.append(weight)
 
 
-def _parts(layer: Layer) -> list[Layer]:
+def parts_in_order(layer: Layer) -> list[Layer]:
     if layer.network:
         return layer.network.written_layers
     if layer.kind == "Bidirectional":
@@ -127,12 +128,18 @@ def _parts(layer: Layer) -> list[Layer]:
 def _frozen(layer: Layer) -> set[Layer]:
     if not (layer.network.trainable if layer.network else layer.config.get("trainable", True)):
         return set(layer.walk())
-    return {inner for part in _parts(layer) for inner in _frozen(part)}
+    return {inner for part in parts_in_order(layer) for inner in _frozen(part)}
+
+
+def trainable_first(layer: Layer) -> Callable[[Layer, bool], bool]:
+    """The key that sorts the weights within a layer, given each one's own layer and whether it can train."""
+    frozen = _frozen(layer)
+    return lambda inner, can_train: not can_train or inner in frozen
 
 
 def _as_keras_3_expects(layer: Layer, places: list[Place]) -> list[Place]:
-    frozen = _frozen(layer)
-    return sorted(places, key=lambda place: not place.slot.trainable or place.layer in frozen)
+    is_later = trainable_first(layer)
+    return sorted(places, key=lambda place: is_later(place.layer, place.slot.trainable))
 
 
 def _likeliest(layer: Layer, places: list[Place], weights: list[Weight]) -> list[Place]:
@@ -159,7 +166,7 @@ def _likeliest(layer: Layer, places: list[Place], weights: list[Weight]) -> list
 
 def _has_role(weight: Weight, slot: Slot) -> bool:
     leaf = weight.name.rpartition("/")[2]
-    return slot.role in leaf or "running_" in leaf and not slot.trainable
+    return slot.role.rpartition("/")[2] in leaf or "running_" in leaf and not slot.trainable
 
 
 def _possible_owners(weight: Weight) -> list[str]:

@@ -9,7 +9,7 @@ It is built as a functional model is:
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -159,10 +159,8 @@ class Origin:
     misfits: dict[str, str] = field(default_factory=dict)
     # The layers to which Keras 3 would not give the weights that were stored for them.
     misplaced: list[str] = field(default_factory=list)
-    # Whose treatment of masks the connections assume.
-    masks_as: Writer | None = None
-    # False once the model is a draft, which will be saved in the target's own form.
-    as_written: bool = True
+    # In a draft: the release of Keras that it is to be saved for.
+    adapted_for: tuple[int, ...] | None = None
 
 
 class Step(NamedTuple):
@@ -182,6 +180,7 @@ class Network:
     compile_config: Config | None = None
     # The file's layers in the file's order, with those that no output needs.
     written_layers: list[Layer] = field(default_factory=list)
+    subclassed: bool = False  # its one layer stands for a model class of the user's
     origin: Origin | None = None  # of the outermost model, if it was read from a file
 
     @property
@@ -218,6 +217,29 @@ class Network:
 
     def all_networks(self) -> list["Network"]:
         return [self, *(layer.network for layer in self.all_layers() if layer.network)]
+
+    def copy(self, copies: dict[Layer, Layer] | None = None) -> "Network":
+        """It shares only the weights, which never change."""
+        layers = {} if copies is None else copies
+        calls: dict[Call, Call] = {}
+
+        def layer(old: Layer) -> Layer:
+            if old not in layers:
+                layers[old] = replace(
+                    old,
+                    config=mapped(old.config, Layer, layer),
+                    weights=list(old.weights),
+                    meanings=set(old.meanings),
+                    network=old.network and old.network.copy(layers),
+                )
+            return layers[old]
+
+        def tensors(nest: Any) -> Any:
+            return mapped(nest, Tensor, lambda old: Tensor(calls[old.call], old.index))
+
+        for call in self.calls:
+            calls[call] = Call(layer(call.layer), tensors(call.args), tensors(call.kwargs), list(call.shapes))
+        return replace(self, inputs=tensors(self.inputs), outputs=tensors(self.outputs), written_layers=[])
 
     def rewrite(self, build: Callable[[Call], Tensor | Sequence[Tensor] | None]) -> None:
         """Put what `build` makes of each call in its place. None keeps the call.

@@ -61,6 +61,8 @@ def _from_keras_1(layer: Layer) -> None:
         weights[0] = reshaped(kernel, kernel.shape[:1] + kernel.shape[2:])
     elif "Conv" in kind and not channels_last(config):
         weights[:] = [transposed(w, (*range(2, len(w.shape)), 1, 0)) for w in weights]
+    if kind == "Highway":  # Up to Keras 1.1, each kernel was followed by its bias.
+        weights.sort(key=lambda weight: -len(weight.shape))
     if kind == "Conv2DTranspose":
         weights[0] = transposed(weights[0], (0, 1, 3, 2))
     order = GATE_ORDER.get(kind, ())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Tensor, found_in
+from tfdebugkit.formats.keras.network import CUSTOM, Call, Config, Layer, Network, Tensor, found_in
 from tfdebugkit.report import Shape
 
 Known = tuple[int | None, ...]
@@ -26,8 +26,14 @@ ELEMENTWISE_OPERATIONS = frozenset(
 
 
 def infer_shapes(network: Network, visit: Callable[[Layer, list[Shape]], None] | None = None) -> None:
-    """Fill in each call's `shapes`. `visit` is given each layer, wrapped ones too, with its inputs' shapes."""
+    """Fill in each call's `shapes`. `visit` gets each layer, wrapped ones too, and its inputs' shapes."""
     _Inference(visit or (lambda layer, shapes: None)).network(network, [])
+
+
+def infer_call(call: Call) -> None:
+    """For one call whose inputs have become known."""
+    if call.layer.kind != "InputLayer":
+        _Inference(lambda layer, shapes: None).call(call)
 
 
 class _Inference:
@@ -45,14 +51,18 @@ class _Inference:
             tensor.call.shapes = [_valid(config.get("batch_shape"))]
         if network not in self.done:
             for call in network.calls[len(inputs) :]:
-                arguments = [call.args, call.kwargs.get("value"), call.kwargs.get("key")]
-                shapes = [tensor.shape for tensor in found_in(arguments, Tensor)]
-                is_constant = call.layer.is_operation and len(shapes) < len(call.args)
-                if is_constant and not all(isinstance(arg, Tensor | int | float) for arg in call.args):
-                    continue
-                call.shapes = self.layer(call.layer, shapes) or call.shapes
+                self.call(call)
             self.done[network] = [tensor.shape for tensor in network.output_tensors]
         return self.done[network]
+
+    def call(self, call: Call) -> None:
+        # An array among an operation's arguments may be broadcast to any shape.
+        if call.layer.is_operation and not all(isinstance(arg, Tensor | int | float) for arg in call.args):
+            return
+        arguments = [call.args, call.kwargs.get("value"), call.kwargs.get("key")]
+        found = self.layer(call.layer, [tensor.shape for tensor in found_in(arguments, Tensor)])
+        if found and (found[0] is not None or not call.shapes):
+            call.shapes = found
 
     def layer(self, layer: Layer, shapes: list[Shape]) -> list[Shape]:
         if layer.network:
@@ -74,7 +84,10 @@ class _Inference:
             return [shape and (*first[:2], *shape[1:]) for shape in inner]
         if kind == "Bidirectional":
             forward, backward = (self.layer(config[key], shapes) for key in ("layer", "backward_layer"))
-            merged = {None: [forward[0], backward[0]], "concat": [_joined([forward[0], backward[0]], -1)]}
+            merged: dict[str | None, list[Any]] = {
+                None: [forward[0], backward[0]],
+                "concat": [_joined([forward[0], backward[0]], -1)],
+            }
             return merged.get(config.get("merge_mode", "concat"), forward[:1]) + forward[1:] + backward[1:]
         if kind == "SpectralNormalization":
             return self.layer(config["layer"], shapes)
@@ -170,7 +183,7 @@ def _spatial(kind: str, config: Config, given: Known) -> Known:
     if len(sizes) != rank:
         raise ValueError(given)
     if kind.startswith("Global"):
-        new = [1] * rank if config.get("keepdims") else []
+        new: list[int | None] = [1] * rank if config.get("keepdims") else []
     else:
         new = [size and _length(kind, config, axis, size) for axis, size in enumerate(sizes)]
     if kind.startswith("Depthwise"):

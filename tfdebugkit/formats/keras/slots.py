@@ -7,6 +7,13 @@ from tfdebugkit.formats.keras.shapes import BAD_CONFIG, channels_last, per_axis,
 from tfdebugkit.report import Shape
 
 GATES = {"SimpleRNN": 1, "GRU": 3, "LSTM": 4}
+ELEMENTWISE = {
+    "PReLU": ["alpha"],
+    "LayerScale": ["gamma"],
+    "RMSNormalization": ["scale"],
+    "ParametricSoftplus": ["alphas", "betas"],
+    "SReLU": ["t_left", "a_left", "t_right", "a_right"],
+}
 # How many weights these have depends on more than this module knows.
 UNCOUNTED = frozenset(
     "Discretization GroupedQueryAttention IntegerLookup Pipeline ReversibleEmbedding STFTSpectrogram "
@@ -69,7 +76,10 @@ def _slots(kind: str, config: Config, given: Shape) -> list[Slot]:
         case "Normalization" if config.get("mean") is None:
             return [Slot(role, None, False) for role in ("mean", "variance", "count")]
         case "MultiHeadAttention":
-            return [Slot("kernel"), *bias()] * 4
+            pair = [Slot("kernel"), *bias()]
+            return [
+                Slot(f"{part}/{slot.role}") for part in ("query", "key", "value", "output") for slot in pair
+            ]
         case "Attention":
             scale = [Slot("scale", ())] if config.get("use_scale") else []
             return scale + [Slot("concat_score_weight", ())] * (config.get("score_mode") == "concat")
@@ -80,11 +90,11 @@ def _slots(kind: str, config: Config, given: Shape) -> list[Slot]:
         case "LocallyConnected1D" | "LocallyConnected2D" | "MaxoutDense":
             return [Slot("kernel"), *bias()]
         case "Highway":
-            return [Slot("kernel", (width, width))] * 2 + bias(width) * 2
+            biases = [Slot(role, (width,)) for role in ("bias", "carry_bias") if config.get("use_bias", True)]
+            return [Slot(role, (width, width)) for role in ("kernel", "carry_kernel")] + biases
         case "SpectralNormalization":
             return [Slot("vector_u", None, False)]
-    plain = {"PReLU": 1, "LayerScale": 1, "RMSNormalization": 1, "ParametricSoftplus": 2, "SReLU": 4}
-    return [Slot("parameter")] * plain.get(kind, 0)
+    return [Slot(role) for role in ELEMENTWISE.get(kind, ())]
 
 
 def _convolution(kind: str, config: Config, given: Shape) -> tuple[list[Slot], int | None]:
@@ -105,3 +115,30 @@ def _convolution(kind: str, config: Config, given: Shape) -> tuple[list[Slot], i
     if kind.startswith("Depthwise"):
         return [depthwise], spread
     return [depthwise, Slot("pointwise_kernel", (*[1] * len(size), spread, filters))], filters
+
+
+def shape_built_for(layer: Layer, known: Shape = None) -> list[int | None] | None:
+    """An input shape that gives the layer its weights' shapes, for a file that does not give the input's."""
+    kind, config = layer.kind, layer.config
+    if kind in ("TimeDistributed", "Bidirectional"):
+        inner = shape_built_for(config["layer"])
+        return inner and [None] * (kind == "TimeDistributed") + inner
+    if not layer.weights or not layer.weights[0].shape:
+        return None
+    first = layer.weights[0].shape
+    if kind in ("Dense", "Embedding"):
+        return [None, first[0] if kind == "Dense" else None]
+    if kind in GATES:
+        return [None, None, first[0]]
+    if "Conv" in kind and not kind.startswith("ConvLSTM"):
+        sizes = [None] * rank_of(kind)
+        channels = first[-1] if kind.endswith("Transpose") else first[-2] * config.get("groups", 1)
+        return [None, *sizes, channels] if channels_last(config) else [None, channels, *sizes]
+    if kind == "PReLU":
+        return [None, *first]
+    axis = per_axis(config.get("axis", -1), 1)
+    if kind in ("BatchNormalization", "LayerNormalization") and len(axis) == 1:
+        shape: list[int | None] = [None] * (len(known) if known else max(2, axis[0] + 1))
+        shape[axis[0]] = first[0]
+        return shape
+    return None

@@ -89,7 +89,7 @@ def _find_operation(layer: Layer, writer: Writer) -> bool:
 def _history(layer: Layer, writer: Writer) -> History | None:
     """None for a class of the user's own, even one with the name of a built-in."""
     if layer.written is None:
-        return HISTORY.get(layer.kind, History())
+        return None if layer.module == CUSTOM else HISTORY.get(layer.kind, History())
     if layer.kind == "Custom>CustomScaleLayer":
         layer.kind = "CustomScaleLayer"
     package = str(layer.written.get("module", "keras")).partition(".")[0]
@@ -156,6 +156,9 @@ def _upgrade_merge(layer: Layer) -> None:
         layer.kind, layer.config = "Concatenate", rest | {"axis": config.get("concat_axis", -1)}
     elif mode == "dot":
         layer.kind, layer.config = "Dot", rest | {"axes": config.get("dot_axes", -1)}
+    elif config.get("mode_type") in ("lambda", "function"):
+        code = {"function": mode, "function_type": config["mode_type"], "arguments": config.get("arguments")}
+        layer.kind, layer.config = "Lambda", code
     elif isinstance(mode, str) and mode in MERGES:
         layer.kind, layer.config = MERGES[mode], rest
 
@@ -203,7 +206,8 @@ def _note_meanings(layer: Layer, origin: Origin) -> None:
     if kind == "UpSampling2D" and config.get("interpolation") == "bilinear":
         layer.meanings |= _resize_meaning(origin)
     if writer.backend == "theano":
-        if "Conv" in kind:
+        # Keras flipped a depthwise kernel before Theano did.
+        if "Conv" in kind and not kind.startswith(("Depthwise", "Separable")):
             layer.meanings.add(Meaning.FLIPPED_KERNEL)
         if config.get("padding") in ("same", "full"):
             layer.meanings.add(Meaning.THEANO_PADDING)

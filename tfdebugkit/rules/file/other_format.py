@@ -1,6 +1,6 @@
 """The file is in another format.
 
-Keras, TFLite, ONNX and PyTorch files have their own loaders, whatever their extension says. The format is
+TFLite, ONNX and PyTorch files have their own loaders, whatever their extension says. The format is
 told from a few bytes: nothing is unpickled or opened.
 """
 
@@ -13,8 +13,8 @@ from tfdebugkit.rules.symptom import Symptom, answer, causes
 
 LOADERS = {
     "Keras HDF5": (
-        "a Keras HDF5 (.h5) file",
-        "keras.models.load_model({}), or model.load_weights for weights alone",
+        "an HDF5 file",
+        "h5py.File({}) or, if Keras wrote it, with keras.models.load_model",
     ),
     "Keras": ("a Keras (.keras) file", "keras.models.load_model({})"),
     "TFLite": ("a TFLite model", "tf.lite.Interpreter(model_path={})"),
@@ -40,13 +40,10 @@ def check(case: Case) -> Iterator[Problem]:
             what, loader = LOADERS[damage.detail]
             headline = f"{damage.file} is {what}"
             advice = f"load it with {loader.format(literal(damage.file))}"
-            evidence = [
-                "TensorFlow's loaders of graphs and checkpoints cannot read it, "
-                "and its content was not checked"
-            ]
+            evidence = ["the loader for a file of this name cannot read it, and its content was not checked"]
         else:
             headline = (
-                f"{damage.file} is not a graph or a checkpoint, nor any other model format that we know"
+                f"{damage.file} is not a graph, a checkpoint, a Keras file or any other format that we know"
             )
             advice = "check where it came from: it may be corrupt from its first bytes, or encrypted"
             evidence = []

@@ -6,12 +6,17 @@ must be imported and named when the file is loaded:
     keras.models.load_model(path, custom_objects={"Attention2": Attention2})
 
 A loss, metric or optimizer matters only for training, and `compile=False` leaves it out.
-Only `explain` reports this rule.
+For an old file, put that code in a file, written for the Keras that you have now. `fix --custom-objects
+FILE.py` then repairs all the rest, and runs that file to place and verify the weights.
 """
 
-from tfdebugkit.formatting import literal
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import aligned, literal, some
+from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom
+from tfdebugkit.rules.version._keras import keras_case, named
 
 _WORDINGS = [
     "Error: Unknown <layer|activation <function|>|loss function|metric <function|>|optimizer|initializer"
@@ -22,6 +27,26 @@ _WORDINGS = [
     "Cannot deserialize object of type {layer}",
     "Unable to restore custom object of <type|class> {layer}",
 ]
+
+
+def check(case: Case) -> Iterator[Problem]:
+    keras = keras_case(case)
+    if keras is None or not (missing := keras.plan.missing_code):
+        return
+    given = case.options.custom_objects
+    advice = f"put it in FILE.py, and run: {case.fix_command('--custom-objects', 'FILE.py')}"
+    yield Problem(
+        "error",
+        f"the model uses {some(missing)}, whose code is not in Keras and not in the file",
+        aligned([(name, f"used by {named(layers)}") for name, layers in missing.items()]),
+        f"define it in {given}, which does not"
+        if given
+        else f"get the code from the model's author, {advice}",
+        keras.file,
+        keras.facts(
+            [x for each in missing.values() for x in each], layer=next(iter(missing)), names=list(missing)
+        ),
+    )
 
 
 def _explain(error: MatchedError) -> Problem:

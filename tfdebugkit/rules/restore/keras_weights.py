@@ -5,14 +5,37 @@ as it was when it was saved: the same layers, sizes and nesting. To load what fi
 as a new output layer, pass `by_name=True, skip_mismatch=True` (Keras 2) or `skip_mismatch=True` (Keras 3).
 The layers that are skipped keep their random weights.
 
-Only `explain` reports this rule.
+`check` compares a file's weights with its own architecture, or with the JSON or YAML beside it.
 """
 
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import aligned
+from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.restore._reasons import other_shape
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
+MOST_ROWS = 12
 _SAME_MODEL = "build the model exactly as it was saved, or load the whole model with load_model"
+
+
+def check(case: Case) -> Iterator[Problem]:
+    origin = case.model.network.origin if case.model.network else None
+    if origin is None or origin.weights_path is None or not origin.misfits:
+        return
+    from tfdebugkit.formats.keras.claiming import are_named_alike
+
+    headline, advice = f"the weights in {origin.path} do not fit its layers", "fetch or save the model again"
+    is_guess = False
+    if origin.weights_path != origin.path:
+        headline = f"the weights in {origin.weights_path} do not fit the architecture in {origin.path}"
+        advice = "they come from another version of the model: name the right ones with --checkpoint"
+        is_guess = not case.options.checkpoint and not are_named_alike(origin.path, origin.weights_path)
+    lines = aligned(list(origin.misfits.items())[:MOST_ROWS])
+    lines += ["the two were paired only because they lie side by side"] * is_guess
+    facts = {"path": str(origin.weights_path), "layers": list(origin.misfits)}
+    yield Problem("warning" if is_guess else "error", headline, lines, advice, origin.weights_path, facts)
 
 
 def _explain_layer_count(error: MatchedError) -> Problem:

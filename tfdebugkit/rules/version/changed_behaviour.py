@@ -3,6 +3,9 @@
 The model loads and runs, and its results differ. A `.meta` or SavedModel says which version wrote it.
 Freezing drops that, so for a frozen graph the doubt is a note until `--written-by VERSION` settles it.
 `fix` brings the old answer back. docs/legacy-models.md lists the changes that are known.
+
+In a Keras file it reports the layers whose meaning has changed: hard_sigmoid, bilinear upsampling, Theano's
+kernels and padding, RandomCrop and masks. docs/keras.md lists them.
 """
 
 from collections.abc import Iterator
@@ -16,6 +19,7 @@ from tfdebugkit.formatting import count, some
 from tfdebugkit.graph.view import Graph, Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.version import _keras_changes
 from tfdebugkit.rules.version._changes import CHANGES, PRODUCERS, Change, Release
 from tfdebugkit.targets.snapshot import release
 
@@ -23,6 +27,7 @@ ANY_RELEASE = (0, 0), (99, 0)
 
 
 def check(case: Case) -> Iterator[Problem]:
+    yield from _keras_changes.problems(case)
     for graph in case.model.graphs:
         earliest, latest = _writers(case, graph)
         for change in CHANGES:

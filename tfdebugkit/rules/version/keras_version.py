@@ -1,25 +1,24 @@
 """A Keras file, or Keras code, belongs to another version of Keras.
 
-TensorFlow 2.16 and later bring Keras 3, which cannot load a SavedModel or a checkpoint as a Keras model,
-and rejects many `.h5` and `.keras` files of Keras 2. Keras 2 lives on as a package:
+TensorFlow 2.16 and later bring Keras 3, which refuses most files of Keras 1 and 2, and some of its own early
+releases. Keras 2 refuses every file of Keras 3. `check` lists all that the target's loader would trip over,
+and `fix` writes the model again, in stock layers, for that target:
 
-    pip install tf-keras        # the release with the same number as your TensorFlow
+    tfdebugkit fix model.h5 -o fixed                    # fixed/model.keras, for the Keras installed here
+    tfdebugkit fix model.keras -o fixed --python OLD    # fixed/model.h5, for an interpreter with Keras 2
 
-    import tf_keras
-    model = tf_keras.models.load_model(path)
-
-Setting `TF_USE_LEGACY_KERAS=1` before TensorFlow is imported makes `tf.keras` mean that package. To only
-run a SavedModel, Keras 3 can wrap it: `keras.layers.TFSMLayer(path, call_endpoint="serving_default")`.
-
-The other way round there is no bridge: a file from Keras 3 needs Keras 3.
-Only `explain` reports this rule.
+Code that was written for Keras 2 needs Keras 2: `pip install tf-keras`, and set `TF_USE_LEGACY_KERAS=1`
+before TensorFlow is imported. docs/keras.md has the details.
 """
 
 import re
+from collections.abc import Iterator
 
-from tfdebugkit.formatting import literal
+from tfdebugkit.formatting import aligned, literal
+from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
+from tfdebugkit.rules.version._keras import keras_case, named
 
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
 _LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
@@ -31,6 +30,32 @@ _FROM_NEWER = (
     r"Functional|Sequential|DTypePolicy|GlorotUniform|BatchNormalizationV\d|layers|name"
     r"|Rescaling|Custom>Adam\w*"
 )
+
+
+def check(case: Case) -> Iterator[Problem]:
+    keras = keras_case(case)
+    if keras is None or not keras.plan.needs_new_form:
+        return
+    from tfdebugkit.edit.keras.adapt import Change
+
+    plan, writer = keras.plan, keras.plan.origin.writer
+    refused = plan.adaptation.refused.get(Change.RETIRED, {})
+    hopeless = [f"{layer.name}: {why}" for layer, why in refused.items()] + plan.adaptation.unwritable
+    if not plan.obstacles and not hopeless:
+        return
+    lines = aligned([(reason, named(layers)) for reason, layers in plan.obstacles.items()])
+    yield Problem(
+        "error",
+        f"{keras.target} cannot load {keras.file}, which {writer} wrote",
+        lines + [f"no repair: {why}" for why in hopeless],
+        f"use it with {writer}" if hopeless else keras.help,
+        keras.file,
+        keras.facts(
+            [layer for layers in plan.obstacles.values() for layer in layers],
+            reasons={reason: [layer.name for layer in layers] for reason, layers in plan.obstacles.items()},
+        ),
+        keras.repair(f"Write the model for {keras.target}"),
+    )
 
 
 def _explain_format(error: MatchedError) -> Problem:

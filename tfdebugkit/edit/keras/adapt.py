@@ -1,0 +1,201 @@
+"""Make a copy of a Network that one Keras loads, and that computes there what it did where it was written.
+
+The rules report what this had to change and what it refused, so a fault and its repair cannot disagree.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from tfdebugkit.edit.keras import meanings
+from tfdebugkit.edit.keras.arguments import fit_arguments
+from tfdebugkit.edit.keras.masks import MaskRepair
+from tfdebugkit.edit.keras.replacing import Build, Parts, replace_layers
+from tfdebugkit.edit.keras.retired import Rebuilder, is_retired
+from tfdebugkit.formats.keras.config_writer import model_entry
+from tfdebugkit.formats.keras.custom import is_stock_function
+from tfdebugkit.formats.keras.history import CODE
+from tfdebugkit.formats.keras.network import (
+    CUSTOM,
+    Call,
+    Layer,
+    Meaning,
+    Network,
+    Tensor,
+    Unsupported,
+    Writer,
+)
+from tfdebugkit.formats.keras.objects import class_and_config
+from tfdebugkit.formats.keras.shapes import BAD_CONFIG, infer_shapes
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
+
+
+class Change(Enum):
+    CODE = auto()
+    RETIRED = auto()
+    HARD_SIGMOID = auto()
+    FLIPPED_KERNEL = auto()
+    THEANO_PADDING = auto()
+    CORNER_RESIZE = auto()
+    RESIZING_CROP = auto()
+    MASK = auto()
+    MASKED_STEPS = auto()
+
+
+@dataclass
+class Adaptation:
+    network: Network
+    changed: dict[Change, list[Layer]] = field(default_factory=dict)
+    refused: dict[Change, dict[Layer, Unsupported]] = field(default_factory=dict)
+    # Left out without knowing what they did, which makes the repair unsafe.
+    unknown_arguments: dict[Layer, list[str]] = field(default_factory=dict)
+    # Why the target's form cannot hold the result.
+    unwritable: list[str] = field(default_factory=list)
+    # What is not carried over, in words.
+    dropped: list[str] = field(default_factory=list)
+
+    def note(self, change: Change, changed: list[Layer], refused: dict[Layer, Unsupported]) -> None:
+        if changed:
+            self.changed.setdefault(change, []).extend(dict.fromkeys(changed))
+        if refused:
+            self.refused.setdefault(change, {}).update(refused)
+
+
+def adapt(
+    original: Network, target: Vocabulary, supplied: set[str], corner_resize: bool = False
+) -> Adaptation:
+    """`supplied` are the names that the user has code for. `corner_resize` settles EITHER_RESIZE."""
+    assert original.origin is not None
+    network, writer = original.copy(), original.origin.writer
+    network.origin = replace(original.origin, adapted_for=target.release)
+    result = Adaptation(network, dropped=list(original.origin.dropped))
+    steps = _Steps(result, writer)
+    steps.code(supplied)
+    steps.retired()
+    steps.hard_sigmoid(target)
+    steps.theano()
+    steps.images(target, corner_resize)
+    masks = MaskRepair(writer, Writer(target.version))
+    masks.repair(network)
+    result.note(Change.MASK, masks.changed, masks.refused)
+    result.note(Change.MASKED_STEPS, masks.repeating, {})
+    result.unknown_arguments, result.unwritable = fit_arguments(network, target, result.dropped)
+    if not result.refused and not network.subclassed:
+        _try_writing(result, target)
+    return result
+
+
+def _try_writing(result: Adaptation, target: Vocabulary) -> None:
+    try:
+        if target.is_keras_3:
+            model_entry(result.network)
+        else:
+            from tfdebugkit.formats.keras.keras2_writer import model_config
+
+            model_config(result.network, target.release)
+    except Unsupported as why:
+        result.unwritable.append(str(why))
+
+
+class _Steps:
+    def __init__(self, result: Adaptation, writer: Writer):
+        self.result, self.network, self.writer = result, result.network, writer
+
+    def replace(self, change: Change, wanted: Callable[[Layer], bool], build: Build) -> None:
+        def guarded(call: Call) -> object:
+            try:
+                return build(call)
+            except BAD_CONFIG as error:
+                raise Unsupported(
+                    f"its config or its weights are not as its class has them ({error!r})"
+                ) from None
+
+        changed, refused = replace_layers(self.network, wanted, guarded)  # type: ignore[arg-type]
+        self.result.note(change, changed, refused)
+        if changed:
+            infer_shapes(self.network)
+
+    def in_place(self, change: Change, layers: list[Layer], edit: Callable[[Layer], None]) -> None:
+        for layer in layers:
+            try:
+                edit(layer)
+                self.result.note(change, [layer], {})
+            except Unsupported as why:
+                self.result.note(change, [], {layer: why})
+
+    def meaning(self, meaning: Meaning) -> list[Layer]:
+        return [layer for layer in self.network.all_layers() if meaning in layer.meanings]
+
+    def code(self, supplied: set[str]) -> None:
+        layers = [x for x in self.network.all_layers() if x.kind in CODE and x.module != CUSTOM]
+        layers = [x for x in layers if not is_stock_function(x.config.get("function"))]
+        wanted = {layer for layer in layers if not _take_users_function(layer, supplied)}
+        if not wanted:
+            return
+        from tfdebugkit.edit.keras.lambdas import stock_layers
+
+        self.replace(Change.CODE, wanted.__contains__, lambda call: stock_layers(call, self.writer))
+        if Change.CODE not in self.result.refused:
+            why = Unsupported("its result is a shape, which Keras 3 has no tensor for")
+            self.result.note(Change.CODE, [], {x: why for x in self.network.all_layers() if x in wanted})
+
+    def retired(self) -> None:
+        rebuilder = Rebuilder()
+        self.replace(Change.RETIRED, is_retired, rebuilder)
+        self.result.dropped += rebuilder.dropped
+
+    def hard_sigmoid(self, target: Vocabulary) -> None:
+        layers = [
+            layer
+            for layer in self.network.all_layers()
+            if layer.module != CUSTOM and meanings.has_hard_sigmoid(layer)
+            if (Meaning.OLD_HARD_SIGMOID in layer.meanings) == target.is_keras_3
+        ]
+        ratio, part = meanings.OLD_SLOPE_RATIO ** (1 if target.is_keras_3 else -1), Parts()
+        bare = {layer for layer in layers if layer.kind == "Activation"}
+        weighted = [layer for layer in layers if layer not in bare]
+        self.in_place(Change.HARD_SIGMOID, weighted, lambda x: meanings.scale_into_hard_sigmoid(x, ratio))
+        self.replace(
+            Change.HARD_SIGMOID, bare.__contains__, lambda c: meanings.rescaled_activation(c, part, ratio)
+        )
+
+    def theano(self) -> None:
+        self.in_place(Change.FLIPPED_KERNEL, self.meaning(Meaning.FLIPPED_KERNEL), meanings.flip_kernels)
+        candidates, part, padded = set(self.meaning(Meaning.THEANO_PADDING)), Parts(), []
+
+        def build(call: Call) -> Tensor | None:
+            if not meanings.pads_differently(call):
+                return None
+            made = meanings.theano_padding(call, part)
+            padded.append(call.layer)
+            return made
+
+        _, refused = replace_layers(self.network, candidates.__contains__, build)
+        self.result.note(Change.THEANO_PADDING, padded, refused)
+
+    def images(self, target: Vocabulary, corner_resize: bool) -> None:
+        part = Parts()
+        resizes = self.meaning(Meaning.CORNER_RESIZE) + self.meaning(Meaning.EITHER_RESIZE) * corner_resize
+        self.replace(Change.CORNER_RESIZE, resizes.__contains__, lambda c: meanings.corner_resize(c, part))
+        crops = self.meaning(Meaning.RESIZING_CROP) if target.is_keras_3 else []
+        self.replace(Change.RESIZING_CROP, crops.__contains__, lambda c: meanings.resizing_crop(c, part))
+        self.result.dropped += [f"the random cropping of {layer.name} in training" for layer in crops]
+
+
+def _take_users_function(layer: Layer, supplied: set[str]) -> bool:
+    """A Lambda takes the function that is named as its own was, or as the layer is."""
+    if layer.kind != "Lambda":
+        return False
+    config = layer.config
+    function = config.get("function")
+    is_named = config.get("function_type") == "function" or isinstance(function, dict)
+    names = [class_and_config(function)[0].rpartition(">")[2]] * is_named + [layer.name.replace("/", "_")]
+    name = next((name for name in names if name in supplied), None)
+    if name is None:
+        return False
+    function = {"module": "builtins", "class_name": "function", "config": name, "registered_name": "function"}
+    layer.config = {"function": function, "arguments": config.get("arguments") or {}}
+    shape = config.get("output_shape")
+    if isinstance(shape, list) and all(size is None or isinstance(size, int) for size in shape):
+        layer.config["output_shape"] = shape
+    return True

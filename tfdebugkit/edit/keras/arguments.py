@@ -1,0 +1,74 @@
+"""Leave only the arguments that one Keras accepts."""
+
+from typing import Any
+
+from tfdebugkit.formats.keras.history import CODE, HISTORY, keras3
+from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
+
+# They choose how a result is computed, or serve only training.
+NO_EFFECT = ("use_cudnn", "flash_attention", "seed", "autocast", "synchronized", "lora_alpha")
+# What Keras 2 calls them.
+OLD_NAMES = {"InputLayer": {"batch_shape": "batch_input_shape"}, "LeakyReLU": {"negative_slope": "alpha"}}
+
+
+def fit_arguments(
+    network: Network, target: Vocabulary, dropped: list[str]
+) -> tuple[dict[Layer, list[str]], list[str]]:
+    """The arguments that were left out without knowing their effect, and why any layer cannot be kept."""
+    unknown, missing = {}, []
+    for layer in network.all_layers():
+        if layer.network or layer.module == CUSTOM or layer.kind in CODE:
+            continue
+        if layer.is_operation:
+            if target.is_keras_3 and layer.kind not in target.operations.get(layer.module, ()):
+                missing.append(f"Keras {target.version} has no operation {layer.kind}, which {layer.name} is")
+        elif layer.kind in target.layers:
+            if names := _fit_layer(layer, target):
+                unknown[layer] = names
+        elif layer.kind not in HISTORY or HISTORY[layer.kind].rebuilt_from is None:
+            missing.append(f"Keras {target.version} has no {layer.kind} layer, which {layer.name} is")
+    if network.compile_config:
+        try:
+            network.compile_config = _fit_objects(network.compile_config, target)
+        except KeyError as kind:
+            dropped.append(f"the compile settings: Keras {target.version} has no {kind}")
+            network.compile_config = None
+    return unknown, missing
+
+
+def _fit_layer(layer: Layer, target: Vocabulary) -> list[str]:
+    if not target.is_keras_3:
+        names = OLD_NAMES.get(layer.kind, {})
+        layer.config = {names.get(key, key): value for key, value in layer.config.items()}
+    accepted, defaults = target.layers[layer.kind], keras3().layers.get(layer.kind, {})
+    unknown = []
+    for key, value in list(layer.config.items()):
+        if key not in accepted:
+            del layer.config[key]
+            is_default = key in defaults and (value == defaults[key] or not value and not defaults[key])
+            if not (is_default or key in NO_EFFECT or (key, value) == ("data_format", "channels_last")):
+                unknown.append(key)
+        elif isinstance(value, dict):
+            try:
+                layer.config[key] = _fit_objects(value, target)
+            except KeyError:  # An initializer that this Keras lacks. The weights are there already.
+                del layer.config[key]
+    return unknown
+
+
+def _fit_objects(value: Any, target: Vocabulary) -> Any:
+    """For initializers, optimizers and the like. Raises KeyError for a class that the target lacks."""
+    if isinstance(value, list):
+        return [_fit_objects(item, target) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fitted: Config = {key: _fit_objects(item, target) for key, item in value.items()}
+    group = str(value.get("module")).rpartition(".")[2]
+    if group in target.classes and isinstance(value.get("config"), dict):
+        kind = value["class_name"]
+        if kind == "Orthogonal" and kind not in target.classes[group]:  # Its name up to Keras 3.6.
+            kind = "OrthogonalInitializer"
+        accepted = target.classes[group][kind]
+        fitted["config"] = {key: item for key, item in fitted["config"].items() if key in accepted}
+    return fitted

@@ -1,0 +1,40 @@
+"""Put the weights of the user's own layers where an archive has them, which only their code can tell."""
+
+import json
+from dataclasses import replace
+
+from tfdebugkit.formats.keras.archive_writer import PLACED
+from tfdebugkit.formats.keras.config_writer import model_entry
+from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network
+from tfdebugkit.formatting import shape_text
+from tfdebugkit.report import UsageError
+from tfdebugkit.targets.interpreter import Interpreter
+from tfdebugkit.targets.keras import PlaceCustomWeights
+
+
+def place_custom_weights(network: Network, interpreter: Interpreter, custom_objects: str) -> None:
+    layers = [
+        layer
+        for layer in network.all_layers()
+        if layer.module == CUSTOM and any(not weight.name.startswith(PLACED) for weight in layer.weights)
+    ]
+    if not layers:
+        return
+    # Nested models may repeat a name, so the worker is shown a copy with names that are unique.
+    copies: dict[Layer, Layer] = {}
+    shown = replace(network.copy(copies), compile_config=None)
+    names = [f"custom_layer_{number}_of_tfdebugkit" for number in range(len(layers))]
+    for layer, name in zip(layers, names, strict=True):
+        copies[layer].name = name
+    places = interpreter.run(PlaceCustomWeights(json.dumps(model_entry(shown)), names, custom_objects))
+    for layer, name in zip(layers, names, strict=True):
+        made, stored = [shape for _, shape in places.get(name, [])], [w.shape for w in layer.weights]
+        if made != stored:
+            raise UsageError(
+                f"your {layer.kind} makes weights of the shapes {', '.join(map(shape_text, made)) or 'none'} "
+                f"for {layer.name}, and the file has {', '.join(map(shape_text, stored))}"
+            )
+        layer.weights = [
+            replace(weight, name=PLACED + path)
+            for weight, (path, _) in zip(layer.weights, places[name], strict=True)
+        ]

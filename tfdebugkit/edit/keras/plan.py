@@ -1,0 +1,63 @@
+"""Everything that stands between a Keras file and the target, and whether it can all be removed."""
+
+from functools import cached_property
+
+from tfdebugkit.edit.keras.adapt import Adaptation, Change, adapt
+from tfdebugkit.formats.keras.custom import custom_names, defined_names
+from tfdebugkit.formats.keras.network import Layer, Network
+from tfdebugkit.formats.keras.obstacles import Obstacles, obstacles
+from tfdebugkit.formats.model import Model
+from tfdebugkit.options import Options
+from tfdebugkit.targets.keras import vocabulary_of
+from tfdebugkit.targets.snapshot import release
+
+
+class Plan:
+    def __init__(self, network: Network, options: Options):
+        assert network.origin is not None
+        self.network, self.origin, self.options = network, network.origin, options
+        self.target = vocabulary_of(options.target)
+        self.supplied = defined_names(options.custom_objects)
+
+    @cached_property
+    def adaptation(self) -> Adaptation:
+        tensorflow = release(self.options.written_by or "")
+        return adapt(self.network, self.target, self.supplied, bool(tensorflow and tensorflow < (1, 15)))
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        return obstacles(self.network, self.target, self.supplied)
+
+    @cached_property
+    def missing_code(self) -> dict[str, list[Layer]]:
+        """The user's own classes and functions that were not supplied. Lambdas are judged apart."""
+        return {
+            name: layers
+            for name, layers in custom_names(self.network).items()
+            if name.rpartition(">")[2] not in self.supplied and layers[0].kind != "Lambda"
+        }
+
+    @property
+    def needs_new_form(self) -> bool:
+        """Keras 2 has op layers and Lambdas, so for it they are no reason by themselves."""
+        found = self.adaptation.changed.keys() | self.adaptation.refused.keys()
+        return bool(self.obstacles or found - (set() if self.target.is_keras_3 else {Change.CODE}))
+
+    @property
+    def is_possible(self) -> bool:
+        blocked = self.missing_code or self.origin.misfits or self.origin.weights_path is None
+        return not (blocked or self.adaptation.refused or self.adaptation.unwritable)
+
+    @property
+    def is_safe(self) -> bool:
+        return not self.adaptation.unknown_arguments
+
+    def adopt(self, model: Model) -> None:
+        network, interpreter = self.adaptation.network, self.options.target.interpreter
+        if model.network is network:
+            return
+        if self.options.custom_objects and self.target.is_keras_3 and interpreter:
+            from tfdebugkit.edit.keras.custom_weights import place_custom_weights
+
+            place_custom_weights(network, interpreter, self.options.custom_objects)
+        model.network = network

@@ -1,0 +1,81 @@
+"""Put several layers in the place of one, wherever it is: in a nested model, in a wrapper, or shared."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tfdebugkit.formats.keras.network import (
+    Call,
+    Layer,
+    Meaning,
+    Network,
+    Tensor,
+    Unsupported,
+    Weight,
+    input_tensor,
+    nested,
+)
+from tfdebugkit.formats.keras.shapes import infer_call
+
+Build = Callable[[Call], Tensor | Sequence[Tensor] | None]
+
+
+class Parts:
+    """Makes the layers that stand for others. Each call of a shared layer gets the same ones."""
+
+    def __init__(self) -> None:
+        self.made: dict[tuple[Layer, str], Layer] = {}
+
+    def __call__(
+        self, whole: Layer, role: str, kind: str, weights: Sequence[Weight] = (), **config: Any
+    ) -> Layer:
+        """The part with no `role` takes the name of the whole, so it should come last."""
+        if (whole, role) not in self.made:
+            inherited = {key: whole.config[key] for key in ("trainable", "dtype") if key in whole.config}
+            name = f"{whole.name}_{role}" if role else whole.name
+            layer = Layer(kind, name, inherited | config, list(weights))
+            if config.get("activation") == "hard_sigmoid":
+                layer.meanings = whole.meanings & {Meaning.OLD_HARD_SIGMOID}
+            self.made[whole, role] = layer
+        return self.made[whole, role]
+
+
+def replace_layers(
+    network: Network, wanted: Callable[[Layer], bool], build: Build
+) -> tuple[list[Layer], dict[Layer, Unsupported]]:
+    """The wanted layers that `build` took, and those that it refused. It may change one in place."""
+    done: dict[Layer, None] = {}
+    refused: dict[Layer, Unsupported] = {}
+
+    def attempt(call: Call) -> Tensor | Sequence[Tensor] | None:
+        layer = call.layer
+        if layer.kind == "TimeDistributed" and not layer.config["layer"].network:
+            if any(wanted(inner) and inner not in done for inner in layer.config["layer"].walk()):
+                _inside_wrapper(call, attempt)
+            return None
+        if not wanted(layer):
+            infer_call(call)
+            return None
+        try:
+            made = build(call)
+        except Unsupported as why:
+            refused[layer] = why
+            return None
+        done[layer] = None
+        return made
+
+    if any(map(wanted, network.all_layers())):
+        for each in reversed(network.all_networks()):
+            each.rewrite(attempt)
+    return list(done), refused
+
+
+def _inside_wrapper(call: Call, attempt: Build) -> None:
+    """TimeDistributed wraps one layer, so several become a nested model."""
+    inner, shape = call.layer.config["layer"], call.inputs[0].shape
+    x = input_tensor(f"{inner.name}_input", shape and (None, *shape[2:]))
+    made = attempt(inner(x).call)
+    if made is None:
+        return
+    y = made if isinstance(made, Tensor) else made[0]
+    is_one_layer = y.call.args == [x] and not y.call.layer.is_operation
+    call.layer.config["layer"] = y.call.layer if is_one_layer else nested(Network(inner.name, [x], [y], True))

@@ -1,0 +1,42 @@
+"""The layers that differ between two Keras models, once both are put into the same words."""
+
+from typing import Any
+
+from tfdebugkit.engine.diff.rows import paired_rows
+from tfdebugkit.formats.keras.history import keras3
+from tfdebugkit.formats.keras.named_weights import layer_paths
+from tfdebugkit.formats.keras.network import Layer, Network, found_in
+from tfdebugkit.formats.keras.objects import group_of
+from tfdebugkit.report import DiffRow
+
+Settings = dict[str, Any]
+
+
+def layer_rows(a: Network, b: Network) -> list[DiffRow]:
+    def compare(name: str, old: Settings, new: Settings) -> DiffRow:
+        keys = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+        if not keys:
+            return DiffRow(name, "unchanged", old["class"], new["class"])
+        if "class" in keys:
+            return DiffRow(name, "changed", old["class"], new["class"])
+        before, after = (", ".join(f"{key}={str(each.get(key))[:60]}" for key in keys) for each in (old, new))
+        return DiffRow(name, "changed", before, after)
+
+    return paired_rows(_settings(a), _settings(b), lambda settings: settings["class"], compare)
+
+
+def _settings(network: Network) -> dict[str, Settings]:
+    sources: dict[Layer, list[str]] = {}
+    for each in network.all_networks():
+        for call in each.calls:
+            sources.setdefault(call.layer, []).extend(tensor.call.layer.name for tensor in call.inputs)
+    found = {}
+    for path, layer in layer_paths(network):
+        config = {"trainable": True} | keras3().layers.get(layer.kind, {}) | layer.config
+        config["dtype"] = config.get("dtype") or "float32"
+        # Initializers have had their effect, and each release spells them in its own way.
+        kept = {
+            k: v for k, v in config.items() if group_of(k) != "initializers" and not any(found_in(v, Layer))
+        }
+        found[path] = {"class": layer.kind, "inputs": sources.get(layer, []), **kept}
+    return found

@@ -1,0 +1,59 @@
+"""`--to keras` for what already is a Keras model: a file in another form, or a SavedModel of Keras 2."""
+
+from tfdebugkit.edit.keras.plan import Plan
+from tfdebugkit.formats.keras.format import FORMAT as KERAS
+from tfdebugkit.formats.keras.network import Unsupported
+from tfdebugkit.formats.keras.reading import saved_network
+from tfdebugkit.formats.location import Location
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formatting import some
+from tfdebugkit.options import Options, Request
+from tfdebugkit.report import Applied, UsageError
+
+
+def is_keras_already(draft: Model) -> bool:
+    """It is a healthy archive, or a repair has made it one."""
+    origin = draft.network.origin if draft.network else None
+    return origin is not None and (origin.form == "archive" or origin.adapted_for is not None)
+
+
+def keras_model(draft: Model, options: Options, request: Request) -> tuple[Model, Applied] | None:
+    """None if it has no layers, which leaves its graph."""
+    path = draft.location.path
+    try:
+        network = draft.network or saved_network(draft)
+    except Unsupported as why:
+        raise UsageError(f"{path} cannot be written as a Keras model: {why}") from None
+    if network is None:
+        if draft.location.format is KERAS:
+            raise UsageError(
+                f"{path} holds weights and no architecture; name its JSON, with --checkpoint {path}"
+            )
+        return None
+    plan = Plan(network, options)
+    if reasons := _reasons_against(plan, request):
+        raise UsageError(f"{path} cannot be written as a Keras model: {some(reasons)}")
+    model = Model(
+        Location(KERAS, draft.location.folder, files={"model": draft.location.folder}), scratch=draft.scratch
+    )
+    plan.adopt(model)
+    details = [
+        f"kept as it was written: {some(x.name for x in each)}" for each in plan.adaptation.changed.values()
+    ]
+    details += [f"left out: {each}" for each in plan.adaptation.dropped]
+    return model, Applied("keras", f"Write a model for Keras {plan.target.version}", plan.is_safe, details)
+
+
+def _reasons_against(plan: Plan, request: Request) -> list[str]:
+    adaptation = plan.adaptation
+    reasons = [f"{name} is not built in; give its code with --custom-objects" for name in plan.missing_code]
+    reasons += [f"{name}: {why}" for name, why in plan.origin.misfits.items()]
+    reasons += [f"{x.name}: {why}" for each in adaptation.refused.values() for x, why in each.items()]
+    if plan.origin.weights_path is None:
+        reasons.append("it has no weights; name them with --checkpoint")
+    if not request.unsafe:
+        unknown = adaptation.unknown_arguments.items()
+        reasons += [
+            f"{x.name} has the unknown {some(names)}, which --unsafe leaves out" for x, names in unknown
+        ]
+    return reasons + adaptation.unwritable

@@ -1,0 +1,42 @@
+"""The layers, inputs and outputs of a Keras model."""
+
+import math
+
+from tfdebugkit.formats.keras.network import Call, Layer, Network, Tensor
+from tfdebugkit.report import Inspection, LayerRow, TensorRow
+
+
+def describe_network(network: Network, result: Inspection) -> None:
+    result.layers = layer_rows(network)
+    result.keras = str(network.origin.writer) if network.origin else None
+    if not network.subclassed:
+        result.inputs = [_row(tensor) for tensor in network.input_tensors]
+        result.outputs = [_row(tensor) for tensor in network.output_tensors]
+
+
+def layer_rows(network: Network, prefix: str = "", trainable: bool = True) -> list[LayerRow]:
+    calls: dict[Layer, list[Call]] = {}
+    for call in network.calls:
+        calls.setdefault(call.layer, []).append(call)
+    rows = []
+    for layer, own in calls.items():
+        is_trainable = trainable and network.trainable and layer.config.get("trainable") is not False
+        parameters = sum(math.prod(weight.shape) for inner in set(layer.walk()) for weight in inner.weights)
+        sources = dict.fromkeys(prefix + tensor.call.layer.name for call in own for tensor in call.inputs)
+        kind = (layer.written or {}).get("class_name", layer.kind)
+        wrapped = layer.config.get("layer") or layer.config.get("cell")
+        kind += f"({wrapped.kind})" if isinstance(wrapped, Layer) else ""
+        shown = is_trainable and (layer.network is None or layer.network.trainable)
+        rows.append(
+            LayerRow(prefix + layer.name, kind, own[0].shapes or [None], parameters, shown, list(sources))
+        )
+        if layer.network:
+            rows += layer_rows(layer.network, f"{prefix}{layer.name}/", is_trainable)
+    return rows
+
+
+def _row(tensor: Tensor) -> TensorRow:
+    layer = tensor.call.layer
+    dtype = layer.config.get("dtype")
+    dtype = dtype.removeprefix("mixed_") if isinstance(dtype, str) else "float32"
+    return TensorRow(layer.name + (f":{tensor.index}" if tensor.index else ""), dtype, tensor.shape)

@@ -1,0 +1,141 @@
+"""Load a Keras model in the worker, run it, and compare it with a reference."""
+
+import io
+import os
+from typing import Any
+
+import numpy as np
+
+from tfdebugkit.engine.verify.arrays import pack
+from tfdebugkit.engine.verify.evidence import Evidence
+from tfdebugkit.engine.verify.keras_inputs import flat_names, made_up_inputs, read_reference
+from tfdebugkit.engine.verify.trust import object_loader_risk
+from tfdebugkit.formats.keras.history import CODE
+from tfdebugkit.formats.keras.network import Network, Unsupported
+from tfdebugkit.formats.keras.old_weights import written_config
+from tfdebugkit.formats.keras.reading import saved_network
+from tfdebugkit.formats.keras.upgrade import every_layer
+from tfdebugkit.targets.errors import WorkerError
+from tfdebugkit.targets.interpreter import Interpreter
+from tfdebugkit.targets.keras import KerasSource, RunKeras
+
+NEEDS_TRUST = "it would run {}, which may touch files or the network; --trust allows that"
+IF_DIFFERENT = "a layer that is called with training=True draws random numbers; otherwise do not use the copy"
+RUN_OTHER_FILES = ("TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer")
+
+
+class KerasVerifier:
+    def __init__(self, evidence: Evidence, source: KerasSource, interpreter: Interpreter) -> None:
+        assert evidence.model.network is not None
+        self.evidence, self.source, self.interpreter = evidence, source, interpreter
+        self.network, self.request = evidence.model.network, evidence.request
+        self.outputs = list(flat_names(self.network.outputs))
+
+    def verify(self) -> None:
+        evidence, expected = self.evidence, None
+        if not self.request.trust and (risk := risk_of(self.network, ops_are_known=False)):
+            evidence.skip("loading", NEEDS_TRUST.format(risk))
+            return
+        if self.request.reference:
+            inputs, expected = read_reference(self.request.reference, self.network)
+        else:
+            inputs = made_up_inputs(self.network, evidence.options.inputs) or []
+        result = self.interpreter.run(self._job(self.source, inputs))
+        evidence.level = "loads"
+        if not inputs:
+            evidence.skip("running", "the shape of its input is not known; give --input or --reference")
+        elif result.error and (expected or self._shapes_are_certain()):
+            evidence.fail("the model loads, and fails when it runs", result.error)
+        elif result.error:
+            why = " ".join(str(result.error).split())[:200]
+            evidence.skip("running", f"it refused made-up inputs; give --input or --reference ({why})")
+        else:
+            evidence.level = "runs"
+            if self.request.reference_python:
+                expected = self._from_original(self.request.reference_python, inputs)
+            elif not expected:
+                evidence.skip("comparing", "no --reference or --reference-python was given")
+            evidence.compare(self._named(result.arrays), expected or {}, IF_DIFFERENT)
+
+    def _job(self, source: KerasSource, inputs: list[Any], writer: tuple[str, str] | None = None) -> RunKeras:
+        packed = pack({str(position): array for position, array in enumerate(inputs)}) if inputs else b""
+        return RunKeras(source, packed, self.evidence.options.custom_objects, writer)
+
+    def _named(self, packed: bytes) -> dict[str, Any]:
+        arrays = np.load(io.BytesIO(packed))
+        names = self.outputs if len(self.outputs) == len(arrays) else [f"out{n}" for n in range(len(arrays))]
+        return {name: arrays[f"arr_{position}"] for position, name in enumerate(names)}
+
+    def _shapes_are_certain(self) -> bool:
+        """Then made-up inputs are as good as any, unless the model looks values up."""
+        layers = self.network.all_layers()
+        looks_up = any(
+            layer.is_operation or "Lookup" in layer.kind or "Encoding" in layer.kind for layer in layers
+        )
+        shapes = [tensor.shape for tensor in self.network.input_tensors]
+        is_told = bool(self.evidence.options.inputs or self.evidence.options.custom_objects)
+        return not looks_up and not is_told and all(shape and None not in shape[1:] for shape in shapes)
+
+    def _from_original(self, python: str, inputs: list[Any]) -> dict[str, Any]:
+        evidence, original = self.evidence, self.evidence.original
+        try:
+            network = original.network or saved_network(original)
+        except Unsupported:
+            network = None
+        if network is None or network.origin is None:
+            evidence.not_compared("the original is not a Keras model; give --reference")
+            return {}
+        risk = risk_of(network, ops_are_known=evidence.model.location.path != original.location.path)
+        if original.main_graph:
+            risk = risk or object_loader_risk(original.main_graph, evidence.options.target.facts.ops)
+        if risk and not self.request.trust:
+            evidence.not_compared(NEEDS_TRUST.format(risk))
+            return {}
+        source = original.location.format.source(original)
+        if not isinstance(source, KerasSource):
+            folder = os.path.abspath(original.location.path)
+            source = KerasSource(folder, "saved_model", folder, None)
+        writer = network.origin.writer
+        try:
+            result = Interpreter(python).run(self._job(source, inputs, (writer.version, writer.backend)))
+            if result.error:
+                raise result.error
+        except WorkerError as error:
+            evidence.not_compared(f"the original did not run: {error}")
+            return {}
+        return self._named(result.arrays)
+
+
+def risk_of(network: Network, ops_are_known: bool) -> str | None:
+    """What loading it would run or read, beyond Keras's own arithmetic and the user's own code.
+
+    `ops_are_known` says that the op layers which lead to its outputs were rebuilt, and so only calculate.
+    """
+    used = set(network.all_layers())
+    for layer in every_layer(network):
+        config = written_config(layer)
+        if layer.kind == "Lambda":
+            is_by_name = config.get("function_type") == "function" or _is_named(config.get("function"))
+            if not is_by_name or _has_bytecode(config):
+                return f"the code of the Lambda {layer.name}"
+        elif _has_bytecode(config) or layer.kind in RUN_OTHER_FILES:
+            return f"the code of {layer.name}"
+        elif layer.kind in CODE and not (ops_are_known and layer in used):
+            return f"the TensorFlow function of {layer.name}"
+        elif isinstance(config.get("vocabulary"), str):
+            return f"{layer.name}, whose vocabulary is a path"
+    return None
+
+
+def _is_named(function: Any) -> bool:
+    return isinstance(function, dict) and function.get("class_name") == "function"
+
+
+def _has_bytecode(config: dict[str, Any]) -> bool:
+    return any(
+        key.endswith("_type")
+        and value == "lambda"
+        or isinstance(value, dict)
+        and value.get("class_name") == "__lambda__"
+        for key, value in config.items()
+    )

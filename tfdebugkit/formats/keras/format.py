@@ -1,0 +1,135 @@
+"""Keras files: HDF5 under any name, archives, and an architecture in JSON or YAML beside its weights."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.files.sniff import Content, content_of, impostor, sniff
+from tfdebugkit.formats.keras.claiming import claimed_files, is_architecture, is_keras_file
+from tfdebugkit.formats.listing import Listing
+from tfdebugkit.formats.location import Location
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formats.protocol import Format
+from tfdebugkit.formatting import literal
+from tfdebugkit.report import Skipped, UsageError
+from tfdebugkit.targets.jobs import Source
+from tfdebugkit.targets.keras import KerasSource
+
+if TYPE_CHECKING:
+    from tfdebugkit.formats.keras.containers import Contents
+
+
+class KerasFile(Format):
+    """The readers and writers are imported late, so that other formats do not pay for them."""
+
+    kind = "Keras"
+    precedence = 30
+
+    def claim(self, listing: Listing) -> list[Location]:
+        folder = listing.folder
+        return [
+            Location(self, folder, files={n: folder / n for n in names}) for names in claimed_files(listing)
+        ]
+
+    def claim_file(self, path: Path) -> Location | None:
+        content = content_of(path)
+        is_ours = is_keras_file(path, content) or content is Content.UNKNOWN and is_architecture(path)
+        return self.locate_file(path) if is_ours else None
+
+    def with_weights(self, location: Location, weights: Location) -> Location:
+        if weights.format is not self:
+            raise UsageError(
+                f"{weights.given} is not a Keras file, so its weights cannot go into {location.given}"
+            )
+        (name, first), *_ = location.files.items()
+        *_, last = weights.files.values()
+        return replace(location, files={name: first, f"weights/{last.name}": last}, weights_from=weights)
+
+    def read(self, location: Location, quick: bool) -> Model:
+        from tfdebugkit.formats.keras.named_weights import weights_as_stored, weights_of_network
+        from tfdebugkit.formats.keras.reading import read_network
+
+        model, paths = Model(location), list(location.files.values())
+        contents = []
+        for path in paths:
+            with model.noting_damage():
+                contents.append(_contents(path, quick))
+        if model.damage:
+            return model
+        first, last = contents[0], contents[-1] if contents[-1].arrays else None
+        if first.config is not None:
+            with model.noting_damage():
+                model.network = read_network(paths[0], first, last, paths[-1] if last else None)
+        elif len(paths) > 1:
+            raise UsageError(f"{paths[0]} has no architecture to put the weights of {paths[-1]} into")
+        if last is not None:
+            network = model.network
+            is_paired = network and network.origin and not network.origin.misfits and not network.subclassed
+            model.weights = weights_of_network(network) if network and is_paired else weights_as_stored(last)
+            if last.form == "hdf5":
+                model.skipped.append(
+                    Skipped("checksums", "HDF5 has none, so a changed weight cannot be seen")
+                )
+            elif quick:
+                model.skipped.append(Skipped("checksums", "--quick does not read the weights"))
+        return model
+
+    def save(self, model: Model, folder: Path) -> Location:
+        from tfdebugkit.formats.keras.archive_writer import write_archive
+
+        network = model.network
+        if network is None:
+            raise UsageError(
+                f"{model.location.given} holds no architecture, so it cannot be written as a model"
+            )
+        release = network.origin.adapted_for if network.origin else None
+        if release and release < (3,):
+            from tfdebugkit.formats.keras.keras2_writer import write_hdf5
+
+            write_hdf5(network, folder / "model.h5", release)
+            return self.locate_file(folder / "model.h5")
+        write_archive(network, folder / "model.keras")
+        return self.locate_file(folder / "model.keras")
+
+    def loading_code(self, model: Model, as_object: bool = True) -> list[str]:
+        from tfdebugkit.formats.keras.custom import custom_names
+
+        path, *weights = (literal(model.location.folder / name) for name in model.location.files)
+        if model.network is None:
+            return ["model = ...  # build it as it was saved", f"model.load_weights({path})"]
+        names = ", ".join(
+            f"{literal(name)}: {name.rpartition('>')[2]}" for name in custom_names(model.network)
+        )
+        custom = f", custom_objects={{{names}}}" if names else ""
+        if model.network.origin and model.network.origin.form in ("json", "yaml"):
+            load = [f"model = keras.models.model_from_json(open({path}).read(){custom})"]
+            load += [
+                f"model.load_weights({literal(list(model.location.files.values())[-1])})" for _ in weights
+            ]
+            return ["from tensorflow import keras", *load]
+        return ["from tensorflow import keras", f"model = keras.models.load_model({path}{custom})"]
+
+    def source(self, model: Model) -> Source | None:
+        origin = model.network.origin if model.network else None
+        if origin is None or origin.weights_path is None:
+            return None
+        path, weights = os.path.abspath(origin.path), os.path.abspath(origin.weights_path)
+        return KerasSource(os.path.dirname(path), origin.form, path, None if weights == path else weights)
+
+
+def _contents(path: Path, quick: bool) -> "Contents":
+    from tfdebugkit.formats.keras import containers
+
+    content = sniff(path)
+    if content is Content.HDF5:
+        return containers.read_hdf5(path)
+    if content is Content.KERAS or content is Content.ZIP and path.suffix == ".keras":
+        return containers.read_archive(path, quick)
+    if content is Content.UNKNOWN and is_architecture(path):
+        return containers.read_text(path)
+    raise impostor(path, content) or Damage("other_format", path)
+
+
+FORMAT = KerasFile()

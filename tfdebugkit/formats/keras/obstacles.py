@@ -1,0 +1,214 @@
+"""What one Keras's ordinary loader trips over in a file as it is written."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tfdebugkit.formats.keras import objects
+from tfdebugkit.formats.keras.history import CODE
+from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Origin, found_in
+from tfdebugkit.formats.keras.nodes import Reference, arguments, ends
+from tfdebugkit.formats.keras.old_weights import written_config
+from tfdebugkit.formats.keras.upgrade import ACTIVATIONS, NOT_FLOAT, RECURRENT, every_layer
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
+
+# Each reason, in words, with the layers that it concerns.
+Obstacles = dict[str, list[Layer]]
+Found = Iterator[tuple[str, Layer | None]]
+SUFFIXES = {"hdf5": (".h5", ".hdf5"), "archive": (".keras",)}
+
+
+def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obstacles:
+    origin = network.origin
+    assert origin is not None
+    found = list(_of_file(origin, target))
+    layers = [layer for layer in every_layer(network) if layer.written is not None]
+    if target.is_keras_3:
+        found += [each for layer in layers for each in _of_layer(layer, origin, target)]
+        found += [each for layer in layers for each in _of_values(layer, origin, target)]
+        entries = [(network, origin.config), *((x.network, x.written) for x in layers if x.network)]
+        found += [each for model, entry in entries for each in _of_model(model, entry or {}, origin)]
+        misplaced = [layer for layer in layers if layer.name in origin.misplaced]
+        found += [("weights stored where Keras 3 does not look for them", layer) for layer in misplaced]
+    elif origin.writer.release < (3,):
+        found += [each for layer in layers for each in _of_layer(layer, origin, target)]
+    if origin.compile_config and origin.form in SUFFIXES:
+        found += [(reason, None) for reason in _of_compile(origin, target, supplied)]
+    grouped: Obstacles = {}
+    for reason, layer in found:
+        concerned = grouped.setdefault(reason, [])
+        concerned += [layer] if layer and layer not in concerned[-1:] else []
+    return grouped
+
+
+def _of_file(origin: Origin, target: Vocabulary) -> Found:
+    form, written_by = origin.form, origin.writer.release
+    if written_by >= (3,) and not target.is_keras_3:
+        yield "Keras 2 reads no file of Keras 3", None
+    elif form == "archive" and target.release < (2, 12):
+        yield "it is a .keras archive, which came with Keras 2.12", None
+    if form == "yaml" and target.release >= (2, 6):
+        yield "the architecture is YAML, which Keras no longer reads", None
+    if form == "json" and target.is_keras_3 and "module" not in origin.config:
+        yield "model_from_json no longer reads the JSON of Keras 1 and 2", None
+    checks_name = target.is_keras_3 or form == "archive"
+    if checks_name and form in SUFFIXES and not origin.path.name.endswith(SUFFIXES[form]):
+        what = "HDF5" if form == "hdf5" else "an archive"
+        yield f"it is {what}, and its name does not end in {SUFFIXES[form][0]}", None
+
+
+def _of_layer(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
+    assert layer.written is not None
+    kind, is_legacy = layer.written["class_name"], "module" not in layer.written
+    if "/" in layer.name and target.is_keras_3:
+        yield "a slash in a name", layer
+    if layer.network or layer.kind in CODE:
+        return
+    if layer.module == CUSTOM:
+        if kind in ("AddLoss", "AddMetric") and target.is_keras_3:
+            yield f"the class {kind}", layer
+    elif layer.is_operation:
+        if is_legacy:
+            yield "an operation saved in HDF5, as a mask is", layer
+    elif kind not in target.layers:
+        yield f"the class {kind}", layer
+    else:
+        # The loader of HDF5 renames this one.
+        refused = (
+            written_config(layer).keys() - target.layers[kind].keys() - {"batch_input_shape" * is_legacy}
+        )
+        yield from ((f"the argument {key}", layer) for key in sorted(refused))
+
+
+def _of_values(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
+    assert layer.written is not None
+    config, is_legacy = written_config(layer), "module" not in layer.written
+    if layer.network or layer.kind in CODE or layer.is_operation:
+        return
+    if any("module" not in (part.written or {}) for part in layer.parts) and layer.kind != "TimeDistributed":
+        yield "a wrapped layer in the old form", layer
+    if layer.module == CUSTOM:
+        return
+    for key, value in config.items():
+        if (
+            (group := objects.group_of(key))
+            and value is not None
+            and key in target.layers.get(layer.kind, ())
+        ):
+            yield from ((reason, layer) for reason in _of_object(value, group, target))
+    for key in ACTIVATIONS:
+        written, known = config.get(key), target.functions["activations"]
+        if isinstance(written, str) and written not in known and layer.config.get(key) in known:
+            yield f"the activation {written}", layer
+    dtype, axis = config.get("dtype"), config.get("axis", -1)
+    if isinstance(dtype, dict) and dtype.get("class_name") in ("Policy", "PolicyV1"):
+        yield "a precision policy of Keras 2", layer
+    if isinstance(dtype, str) and "int" in dtype and layer.weights and layer.kind not in NOT_FLOAT:
+        yield "the input's type in the place of the layer's", layer
+    is_list = isinstance(axis, list)
+    if (
+        is_legacy
+        and (axis is None or is_list and len(axis) != 1)
+        or not is_legacy
+        and is_list
+        and layer.kind == "BatchNormalization"
+    ):
+        yield "the form of the argument axis", layer
+
+
+def _of_object(written: Any, group: str, target: Vocabulary) -> Iterator[str]:
+    kind, config = objects.class_and_config(written)
+    known = target.classes[group]
+    if isinstance(written, dict) and kind not in known:
+        is_known_function = kind in target.functions.get(group, ())
+        # The loader of HDF5 goes by name, and has kept the old names.
+        is_alias = "module" not in written and kind in ("OrthogonalInitializer", "IdentityInitializer")
+        if not is_known_function and not is_alias:
+            yield f"the {group.removesuffix('es' if group == 'losses' else 's')} {kind}"
+    elif isinstance(written, dict):
+        for key in sorted(config.keys() - known[kind].keys()):
+            yield f"the argument {key} of {group}"
+        if config.get("reduction") == "auto":
+            yield 'the loss\'s reduction "auto"'
+
+
+def _of_model(network: Network, entry: Config, origin: Origin) -> Found:
+    config, module = entry.get("config"), str(entry.get("module"))
+    if module.startswith(("keras.src.engine", "keras.engine", "tf_keras")):
+        yield "the module names of Keras 2", None
+    if isinstance(config, list):
+        yield "a Sequential whose config is a list", None
+    if not isinstance(config, dict) or network.subclassed:
+        return
+    if "/" in network.name:
+        yield "a slash in a name", None
+    if entry.get("class_name") == "Sequential":
+        yield from _of_sequential(network, config, origin)
+    else:
+        yield from _of_functional(network, config)
+
+
+def _of_sequential(network: Network, config: Config, origin: Origin) -> Found:
+    source, first = network.written_layers[:2] if len(network.written_layers) > 1 else [None, None]
+    if source and first and source.written is None and origin.writer.release < (3,):
+        if "batch_input_shape" in written_config(first):
+            yield "a Sequential's input, which would gain a second batch axis", first
+        elif not config.get("build_input_shape") and not first.network and network.origin:
+            yield "a Sequential with no input shape", first
+
+
+def _of_functional(network: Network, config: Config) -> Found:
+    layers = {layer.name: layer for layer in network.written_layers}
+    for layer in layers.values():
+        for node in (layer.written or {}).get("inbound_nodes") or ():
+            args, kwargs = arguments(node, layers)
+            is_old = isinstance(node, list) or "args" not in node
+            if is_old and layer.kind not in CODE:
+                if any(found_in(kwargs, Reference)):
+                    yield "a tensor given by keyword", layer
+                elif layer.kind in RECURRENT and isinstance(args[0], list):
+                    yield "an initial state among the inputs", layer
+                elif isinstance(node, dict):
+                    yield "inputs given as a dict", layer
+            for used in found_in([args, kwargs], Reference):
+                source = layers[used.layer]
+                if source.network and used.node >= len((source.written or {})["inbound_nodes"]):
+                    yield "a nested model whose calls are counted from 1", source
+    for used in found_in(ends(config["output_layers"], layers), Reference):
+        source = layers[used.layer]
+        if source.kind == "Sequential" and used.node >= len((source.written or {})["inbound_nodes"]):
+            yield "a nested model whose calls are counted from 1", source
+
+
+def _of_compile(origin: Origin, target: Vocabulary, supplied: set[str]) -> Iterator[str]:
+    settings = origin.compile_config or {}
+    optimizer = settings.get("optimizer_config") or settings.get("optimizer")
+    if isinstance(optimizer, dict) and target.is_keras_3:
+        kind, config = objects.class_and_config(optimizer)
+        if origin.form == "hdf5":  # Its loader knows these habits of Keras 2.11 to 2.15.
+            kind = kind.removeprefix("Custom>")
+            config = {k: v for k, v in config.items() if k not in ("jit_compile", "is_legacy_optimizer")}
+        if kind not in supplied:
+            yield from _of_object({"class_name": kind, "config": config}, "optimizers", target)
+    for key, group in (("loss", "losses"), ("metrics", "metrics"), ("weighted_metrics", "metrics")):
+        for each in _leaves(settings.get(key)):
+            name = objects.class_and_config(each)[0]
+            if name.rpartition(">")[2] in supplied:
+                continue
+            if isinstance(each, dict) and target.is_keras_3:
+                yield from _of_object(each, group, target)
+            elif isinstance(each, str) and not _is_known_name(name, group, target):
+                yield f"the {'loss' if key == 'loss' else 'metric'} {name}"
+
+
+def _is_known_name(name: str, group: str, target: Vocabulary) -> bool:
+    spellings = {kind.lower() for kind in target.classes[group]}
+    is_generic = group == "metrics" and name in ("accuracy", "acc", "crossentropy", "ce")
+    return is_generic or name in target.functions[group] or name.replace("_", "").lower() in spellings
+
+
+def _leaves(nest: Any) -> Iterator[Any]:
+    if isinstance(nest, list) or isinstance(nest, dict) and "class_name" not in nest:
+        for item in nest.values() if isinstance(nest, dict) else nest:
+            yield from _leaves(item)
+    elif nest is not None:
+        yield nest

@@ -1,0 +1,122 @@
+"""From a Keras file's contents to a Network in Keras 3's words, with its weights in place."""
+
+from pathlib import Path
+
+from tfdebugkit.files.damage import Damage
+from tfdebugkit.formats.keras.archive_pairing import pair_archive
+from tfdebugkit.formats.keras.archive_writer import PLACED
+from tfdebugkit.formats.keras.compile_settings import current_settings
+from tfdebugkit.formats.keras.containers import Contents
+from tfdebugkit.formats.keras.hdf5_pairing import pair_hdf5, stored_lists
+from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network, Origin, Unsupported, Writer, input_tensor
+from tfdebugkit.formats.keras.old_weights import upgrade_weights
+from tfdebugkit.formats.keras.parse import Malformed, network_from
+from tfdebugkit.formats.keras.shapes import BAD_CONFIG, infer_shapes
+from tfdebugkit.formats.keras.slots import slots
+from tfdebugkit.formats.keras.upgrade import every_layer, upgrade_configs
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formatting import count, shape_text
+from tfdebugkit.report import Shape
+
+TRAINING = ("AddLoss", "AddMetric")
+
+
+def read_network(path: Path, model: Contents, weights: Contents | None, weights_path: Path | None) -> Network:
+    """`weights` may be `model` itself."""
+    assert model.config is not None
+    # JSON began to give the version in Keras 1.0.5, and the backend in Keras 2.
+    writer = model.writer or Writer("1.0")
+    stored_by = weights.writer if weights and weights.writer else writer
+    if stored_by.release >= (2,) or writer.release < (2,):
+        writer = Writer(writer.version, stored_by.backend)
+    origin = Origin(path, model.form, writer, model.config, model.compile_config, weights_path)
+    try:
+        network = _parse(model, origin)
+        upgrade_configs(network, origin)
+        if weights and weights.arrays:
+            _pair(network, weights, stored_by, origin)
+        return _finish(network, origin, stored_by)
+    except (Malformed, *BAD_CONFIG) as error:
+        detail = str(error) if isinstance(error, Malformed) else f"{type(error).__name__}: {error}"
+        raise Damage("corrupt", path, f"its config describes no model: {detail}") from None
+
+
+def saved_network(model: Model) -> Network | None:
+    """The layers of a SavedModel, if Keras 2 wrote it. Raises Unsupported if they cannot be read."""
+    from tfdebugkit.formats.keras.saved_model import is_keras, read_layers
+
+    graph, folder = model.main_graph, model.location.folder
+    if graph is None or graph.meta is None or model.weights is None or not is_keras(graph.meta):
+        return None
+    try:
+        network, writer = read_layers(folder, model.weights, graph.meta)
+        origin = Origin(folder, "saved_model", writer, {}, network.compile_config, folder)
+        upgrade_configs(network, origin)
+        return _finish(network, origin, writer)
+    except (Malformed, *BAD_CONFIG) as error:
+        raise Unsupported(f"its Keras metadata describes no model ({error})") from None
+
+
+def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
+    """For a network whose configs are upgraded, and whose weights are as they were stored."""
+    network.origin = origin
+    for layer in every_layer(network):
+        upgrade_weights(layer, stored_by)
+    if origin.compile_config:
+        single = len(network.output_tensors) == 1
+        network.compile_config = current_settings(origin.compile_config, single, origin.dropped)
+    for each in network.all_networks():
+        used = set(each.layers)
+        unused = [layer for layer in each.written_layers if layer not in used]
+        origin.dropped += [
+            f"{layer.name}, an {layer.kind} layer" for layer in unused if layer.kind in TRAINING
+        ]
+    was_paired = origin.weights_path is not None and not origin.misfits
+    infer_shapes(network, (lambda layer, shapes: _check_fit(layer, shapes, origin)) if was_paired else None)
+    return network
+
+
+def _parse(model: Contents, origin: Origin) -> Network:
+    assert model.config is not None
+    if "class_name" not in model.config and "layers" in model.config:
+        raise Malformed("it is from before Keras 1.0, whose configs are not supported")
+    try:
+        return network_from(model.config, origin.writer)
+    except Unsupported:
+        # A subclassed model is one layer whose code is the user's.
+        kind = model.config["class_name"]
+        x = input_tensor("input", None)
+        return Network(kind, [x], [Layer(kind, kind, module=CUSTOM)(x)], subclassed=True)
+
+
+def _pair(network: Network, weights: Contents, stored_by: Writer, origin: Origin) -> None:
+    file = weights.arrays
+    assert file is not None
+    if network.subclassed:
+        return
+    if weights.root is None:
+        pair_archive(network, file, weights.assets, origin)
+    else:
+        pair_hdf5(network, stored_lists(file, weights.root), stored_by, origin)
+    optimizer = [name for name in file.datasets if name.startswith(("optimizer_weights/", "optimizer/"))]
+    if len(optimizer) > 2:  # Keras 3 stores the step and the learning rate even before training.
+        origin.dropped.append("the optimizer's state: training goes on with a fresh optimizer")
+
+
+def _check_fit(layer: Layer, shapes: list[Shape], origin: Origin) -> None:
+    expected = slots(layer, shapes[0] if shapes else None)
+    if expected is None or any(weight.name.startswith(PLACED) for weight in layer.weights):
+        return
+    if len(expected) != len(layer.weights):
+        origin.misfits[layer.name] = (
+            f"it has {count(len(expected), 'weight')}, and the file has {len(layer.weights)}"
+        )
+        return
+    for slot, weight in zip(expected, layer.weights, strict=True):
+        if slot.shape is not None and not _fits(slot.shape, weight.shape):
+            sizes = f"{shape_text(slot.shape)}, and the file has {shape_text(weight.shape)}"
+            origin.misfits.setdefault(layer.name, f"its {slot.role} is {sizes}")
+
+
+def _fits(expected: tuple[int | None, ...], stored: tuple[int, ...]) -> bool:
+    return len(expected) == len(stored) and all(a in (None, b) for a, b in zip(expected, stored, strict=True))

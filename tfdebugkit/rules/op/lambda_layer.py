@@ -1,0 +1,61 @@
+"""A Keras file holds code: a Lambda, or a TensorFlow function that was applied to a layer's output.
+
+A Lambda is stored as the bytecode of the Python that wrote it. Keras 3 refuses to run it, and another Python
+could not. Keras 2 recorded plain TensorFlow calls as op layers, which Keras 3 does not have.
+
+`fix` reads both as data, runs neither, and rebuilds arithmetic, indexing and common backend calls from stock
+layers. For any other Lambda, write the function in a file, name it as the layer is named, and pass
+`--custom-objects FILE.py`.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import aligned, count
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.version._keras import class_of, keras_case, named
+
+MOST_REFUSALS = 10
+
+
+def check(case: Case) -> Iterator[Problem]:
+    keras = keras_case(case)
+    if keras is None:
+        return
+    from tfdebugkit.edit.keras.adapt import Change
+
+    plan = keras.plan
+    refused = plan.adaptation.refused.get(Change.CODE, {})
+    rebuilt = plan.adaptation.changed.get(Change.CODE, [])
+    if not plan.needs_new_form:
+        if lambdas := [layer for layer in (*refused, *rebuilt) if layer.kind == "Lambda"]:
+            case.skip("Lambda layers", f"{named(lambdas)} will load only on the Python that wrote them")
+        return
+    if refused:
+        lines = []
+        for layer, why in list(refused.items())[:MOST_REFUSALS]:
+            reason, *seems = str(why).splitlines()
+            lines += [f"{layer.name} ({class_of(layer)}): {reason}", *(f"  {line}" for line in seems)]
+        first = next((layer.name for layer in refused if layer.kind == "Lambda"), None)
+        supply = case.fix_command("--custom-objects", "FILE.py")
+        yield Problem(
+            "error",
+            f"the code of {named(list(refused))} cannot be rebuilt from stock layers",
+            [*lines, "none of it was run"],
+            f"write it in FILE.py as a function named {first.replace('/', '_')}, and run: {supply}"
+            if first
+            else "use the model with tf-keras",
+            keras.file,
+            keras.facts(refused),
+        )
+    if rebuilt:
+        kinds = dict.fromkeys(map(class_of, rebuilt))
+        yield Problem(
+            "error" if plan.target.is_keras_3 else "warning",
+            f"{keras.target} does not load the code in {count(len(rebuilt), 'layer')}",
+            aligned([(kind, named([x for x in rebuilt if class_of(x) == kind])) for kind in kinds]),
+            keras.help,
+            keras.file,
+            keras.facts(rebuilt),
+            keras.repair("Rebuild the code from stock layers", [named(rebuilt)]),
+        )

@@ -1,0 +1,33 @@
+"""A Keras file holds weights and no architecture, or an architecture and no weights.
+
+That is no fault: `save_weights` and `to_json` write such files. `load_model` cannot load either alone. Build
+the model in code and call `load_weights`, or put the two files side by side, or name the weights with
+`--checkpoint`.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import command, count, literal, path_argument
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+
+
+def check(case: Case) -> Iterator[Problem]:
+    model, path = case.model, case.model.location.path
+    if model.location.kind != "Keras" or model.damage:
+        return
+    if model.network is None and model.weights is not None:
+        with_json = command("fix", "MODEL.json", "--checkpoint", path_argument(path), "-o", "OUT")
+        yield Problem(
+            "note",
+            f"{path} holds {count(len(model.weights.variables), 'weight')} and no architecture",
+            ["load_model refuses it, and nothing here shows whether it fits your model"],
+            f"build the model in code, and call model.load_weights({literal(path)}). "
+            f"If you have its JSON, run: {with_json}",
+            path,
+            {"path": path},
+        )
+    elif model.network and model.network.origin and model.network.origin.weights_path is None:
+        advice = f"name them: {command('check', path_argument(path), '--checkpoint', 'WEIGHTS.h5')}"
+        headline = f"{path} holds an architecture, and no one file beside it is clearly its weights"
+        yield Problem("note", headline, [], advice, path, {"path": path})

@@ -1,0 +1,120 @@
+"""The layers of a Keras file that load, and compute something else than where they were written."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfdebugkit.formatting import aligned
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.version._keras import KerasCase, keras_case, named, subject
+
+
+class Wording(NamedTuple):
+    verbs: tuple[str, str]
+    headline: str
+    then: str
+    repair: str
+
+
+# By the name of the change.
+WORDINGS = {
+    "HARD_SIGMOID": Wording(
+        ("uses", "use"),
+        "hard_sigmoid, which Keras 3 defines differently",
+        "it is 0.2x + 0.5 up to Keras 2, and x/6 + 0.5 in Keras 3",
+        "Scale what feeds hard_sigmoid, to give it its old slope",
+    ),
+    "FLIPPED_KERNEL": Wording(
+        ("has", "have"),
+        "kernels that Theano applied flipped",
+        "Theano convolves, where TensorFlow correlates",
+        "Flip the kernels",
+    ),
+    "THEANO_PADDING": Wording(
+        ("is", "are"),
+        "padded as only Theano does it",
+        "Theano's padding puts the windows in other places",
+        "Pad as Theano did",
+    ),
+    "CORNER_RESIZE": Wording(
+        ("does", "do"),
+        "bilinear upsampling, which has changed",
+        "it had no half-pixel centres, as it has now",
+        "Upsample as TensorFlow 1 did",
+    ),
+    "RESIZING_CROP": Wording(
+        ("is", "are"),
+        "a RandomCrop, which no longer resizes outside training",
+        "it resized the image to the size of the crop",
+        "Resize in the place of RandomCrop",
+    ),
+    "MASK": Wording(
+        ("gets", "get"),
+        "another mask than before",
+        "merging layers and TimeDistributed treat masks by other rules in Keras 3",
+        "Give the layers the masks that they had",
+    ),
+    "MASKED_STEPS": Wording(
+        ("gives", "give"),
+        "other values at masked steps than before",
+        "Bidirectional repeated the step before, and it now gives zeros",
+        "Make Bidirectional repeat at masked steps",
+    ),
+}
+
+
+def problems(case: Case) -> Iterator[Problem]:
+    keras = keras_case(case)
+    if keras is None:
+        return
+    adaptation, writer = keras.plan.adaptation, keras.plan.origin.writer
+    for change in dict.fromkeys([*adaptation.changed, *adaptation.refused]):
+        if (wording := WORDINGS.get(change.name)) is None:
+            continue
+        refused = adaptation.refused.get(change, {})
+        layers = [*adaptation.changed.get(change, []), *refused]
+        rows = [("layers", named(layers)), ("written by", f"{writer}; {wording.then}")]
+        rows.append(("so", "where the model loads, its predictions differ"))
+        rows += [("no repair", f"{layer.name}: {why}") for layer, why in refused.items()]
+        yield Problem(
+            "error" if refused else "warning",
+            f"{subject(layers, *wording.verbs)} {wording.headline}",
+            aligned(rows),
+            f"use it with {writer}" if refused else keras.help,
+            keras.file,
+            keras.facts(layers, change=change.name.lower()),
+            keras.repair(wording.repair, [named(layers)]),
+        )
+    yield from _doubts(keras)
+
+
+def _doubts(keras: KerasCase) -> Iterator[Problem]:
+    from tfdebugkit.formats.keras.history import ACTIVATIONS_SINCE
+    from tfdebugkit.formats.keras.network import Meaning
+    from tfdebugkit.formats.keras.old_weights import written_config
+
+    layers, writer = keras.plan.network.all_layers(), keras.plan.origin.writer
+    either = [layer for layer in layers if Meaning.EITHER_RESIZE in layer.meanings]
+    if either and not keras.case.options.written_by:
+        yield Problem(
+            "warning",
+            f"{subject(either, 'does', 'do')} bilinear upsampling, which changed in TensorFlow 1.15",
+            aligned(
+                [("layers", named(either)), ("written by", f"{writer}, which may be 1.13, 1.14 or 1.15")]
+            ),
+            "the file does not say which: pass --written-by VERSION. Without it, 1.15 is assumed",
+            keras.file,
+            keras.facts(either),
+        )
+    for name, since in ACTIVATIONS_SINCE.items():
+        is_early = writer.release < since or writer.release < (3,) and not writer.is_tf_keras
+        users = [layer for layer in layers if is_early and written_config(layer).get("activation") == name]
+        if users:
+            yield Problem(
+                "warning",
+                f"{subject(users, 'uses', 'use')} {name}, the author's own function then, and Keras's now",
+                aligned([("layers", named(users)), ("written by", f"{writer}, which had no {name}")]),
+                "the file does not hold the author's formula: compare with fix --reference FILE.npz",
+                keras.file,
+                keras.facts(users),
+            )

@@ -1,0 +1,27 @@
+"""Keras 2 saved this SavedModel, and Keras 3's `load_model` refuses the format.
+
+`tf.saved_model.load` still runs it, and so does `keras.layers.TFSMLayer`, but neither has its layers.
+`fix --to keras` reads them from the SavedModel's Keras metadata, and writes a model that can be trained.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+
+
+def check(case: Case) -> Iterator[Problem]:
+    graph, path = case.model.main_graph, case.model.location.path
+    if graph is None or graph.meta is None or not graph.has_objects or not case.model.location.is_folder:
+        return
+    from tfdebugkit.formats.keras.saved_model import is_keras
+
+    if is_keras(graph.meta) and case.tensorflow.release >= (2, 16):
+        yield Problem(
+            "note",
+            f"{path} is a SavedModel of Keras 2, which Keras 3's load_model refuses",
+            ["tf.saved_model.load takes it, but gives no Keras model"],
+            f"for one that you can train, run: {case.fix_command('--to', 'keras')}",
+            path,
+            {"path": path},
+        )

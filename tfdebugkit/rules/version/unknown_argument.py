@@ -1,0 +1,33 @@
+"""A layer has an argument that neither the target's Keras nor the history of that layer explains.
+
+A newer Keras may have written it, or a class of the author's that bears a built-in layer's name. Nothing
+tells what the argument did, so leaving it out needs `--unsafe`. With `--reference` or `--reference-python`,
+`fix` then says by how much the predictions differ.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import some
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.version._keras import keras_case, subject
+
+MOST_LINES = 12
+
+
+def check(case: Case) -> Iterator[Problem]:
+    keras = keras_case(case)
+    if keras is None or not keras.plan.needs_new_form:
+        return
+    if unknown := keras.plan.adaptation.unknown_arguments:
+        lines = [f"{layer.name} ({layer.kind}): {some(names)}" for layer, names in unknown.items()]
+        arguments = sorted({name for names in unknown.values() for name in names})
+        yield Problem(
+            "error",
+            f"{subject(list(unknown), 'has', 'have')} arguments that {keras.target} lacks: {some(arguments)}",
+            [*lines[:MOST_LINES], f"written by {keras.plan.origin.writer}; what they did is not known"],
+            f"use the Keras that wrote it, or leave them out and compare the results. {keras.help}",
+            keras.file,
+            keras.facts(unknown, attr=arguments[0], arguments=arguments),
+            keras.repair("Leave out the arguments that are not known", lines),
+        )

@@ -1,0 +1,83 @@
+"""The target's Keras: what it accepts, and the jobs that it can be given."""
+
+import glob
+import json
+import os
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from tfdebugkit.targets import cache as disk
+from tfdebugkit.targets.errors import TensorFlowRaised, TensorFlowUnavailable, WorkerError
+from tfdebugkit.targets.interpreter import Interpreter
+from tfdebugkit.targets.jobs import Job, RunResult, Source
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
+from tfdebugkit.targets.target import Target
+
+
+@dataclass(frozen=True)
+class KerasSource(Source):
+    form: str
+    path: str
+    weights: str | None  # if they are in another file
+
+
+@dataclass(frozen=True)
+class DescribeKeras(Job[str]):
+    """The fields of a Vocabulary, as JSON."""
+
+    function = "keras_models.describe"
+
+
+@dataclass(frozen=True)
+class RunKeras(Job[RunResult]):
+    """Raises if the model does not load. Without `inputs` it is only loaded."""
+
+    function = "keras_models.run"
+    source: KerasSource
+    inputs: bytes
+    custom_objects: str | None
+    # For an original: load it with the Keras that comes closest to this (version, backend), code and all.
+    writer: tuple[str, str] | None = None
+
+    def answer(self, returned: Any) -> RunResult:
+        if "error" in returned:
+            return RunResult(error=TensorFlowRaised(*returned["error"]))
+        return RunResult(returned["results"])
+
+
+@dataclass(frozen=True)
+class PlaceCustomWeights(Job[dict[str, list[tuple[str, tuple[int, ...]]]]]):
+    """For each named layer, the path in an archive and the shape of its weights, trainable ones first."""
+
+    function = "keras_models.place_custom_weights"
+    config: str
+    layers: list[str]
+    custom_objects: str
+
+
+def vocabulary_of(target: Target) -> Vocabulary:
+    interpreter = target.interpreter
+    assert interpreter is not None
+    plain = Interpreter(interpreter.python)
+    return _vocabulary(plain, _stamp(plain))
+
+
+def _stamp(interpreter: Interpreter) -> str:
+    """Keras is upgraded apart from TensorFlow, and variables choose among the ones that are installed."""
+    packages = os.path.dirname(os.path.dirname(interpreter._tensorflow_file() or ""))
+    installed = sorted(glob.glob(os.path.join(glob.escape(packages), "*[kK]eras-*-info")))
+    chosen = [os.environ.get(name) for name in ("TF_USE_LEGACY_KERAS", "PYTHONPATH")]
+    return f"Keras 1 {interpreter.build_stamp()} {installed} {chosen}"
+
+
+@cache
+def _vocabulary(interpreter: Interpreter, stamp: str) -> Vocabulary:
+    parts = disk.read(stamp)
+    if parts is None:
+        try:
+            parts = {"keras": interpreter.run(DescribeKeras()).encode()}
+        except WorkerError as error:
+            raise TensorFlowUnavailable(interpreter.python, f"its Keras cannot be used: {error}") from None
+        disk.write(stamp, parts)
+    return Vocabulary(**json.loads(parts["keras"]))

@@ -1,0 +1,152 @@
+"""Load and run Keras models."""
+
+import importlib
+import importlib.util
+import inspect
+import io
+import json
+import os
+import re
+import runpy
+import shutil
+import sys
+import tempfile
+from typing import Any, Dict, List, Optional, Tuple
+
+import numpy as np
+import tensorflow as tf
+
+from .keras_vocabulary import vocabulary
+
+
+def _target() -> Tuple[Any, str]:
+    """What `tf.keras` stands for, and its version."""
+    package = tf.keras.Model.__module__.partition(".")[0]
+    if package == "tensorflow":
+        return tf.keras, tf.keras.__version__
+    keras = importlib.import_module(package)
+    return (keras if keras.__version__.startswith("3") else tf.keras), keras.__version__
+
+
+def describe() -> str:
+    return json.dumps(vocabulary(*_target()))
+
+
+def _closest_to(version: str, backend: str) -> Any:
+    """An interpreter may have standalone Keras, or tf-keras, beside `tf.keras`."""
+    target, own_version = _target()
+    is_standalone = not version.endswith("-tf") and bool(re.match(r"1|2\.[0-3]\.", version))
+    if is_standalone and not own_version.startswith("3") and importlib.util.find_spec("keras"):
+        os.environ.setdefault("KERAS_BACKEND", backend)
+        return importlib.import_module("keras")
+    if not version.startswith("3") and own_version.startswith("3") and importlib.util.find_spec("tf_keras"):
+        return importlib.import_module("tf_keras")
+    return target
+
+
+def _custom_objects(path: Optional[str]) -> Dict[str, Any]:
+    if path is None:
+        return {}
+    sys.path.insert(0, os.path.dirname(path))
+    try:
+        defined = runpy.run_path(path, run_name="custom_objects")
+    finally:
+        sys.path.pop(0)
+    objects = {
+        name: value for name, value in defined.items() if callable(value) and not name.startswith("__")
+    }
+    # A class that was registered when the model was saved is named with its package.
+    return dict(objects, **{"Custom>" + name: value for name, value in objects.items()})
+
+
+def _load(keras: Any, source: Dict[str, Any], custom: Dict[str, Any], is_original: bool) -> Any:
+    path, form = source["path"], source["form"]
+    if form in ("json", "yaml"):
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read()
+        if is_original and text.startswith('"'):
+            text = json.loads(text)
+        model = getattr(keras.models, "model_from_" + form)(text, custom_objects=custom)
+    elif not is_original:
+        model = keras.models.load_model(path, custom_objects=custom)
+    else:
+        model = _load_original(keras, path, form, custom)
+    if source["weights"]:
+        model.load_weights(source["weights"])
+    return model
+
+
+def _load_original(keras: Any, path: str, form: str, custom: Dict[str, Any]) -> Any:
+    """Only its predictions matter. The caller has seen to it that any code in it is trusted."""
+    accepted = inspect.signature(keras.models.load_model).parameters
+    options = {name: False for name in ("compile", "safe_mode") if name in accepted}
+    suffix = {"hdf5": ".h5", "archive": ".keras"}.get(form, "")
+    with tempfile.TemporaryDirectory() as folder:
+        if not path.endswith(suffix):
+            path = shutil.copyfile(path, os.path.join(folder, "model" + suffix))
+        return keras.models.load_model(path, custom_objects=custom, **options)
+
+
+def run(
+    source: Dict[str, Any], inputs: bytes, custom_objects: Optional[str], writer: Optional[Tuple[str, str]]
+) -> Dict[str, Any]:
+    """Inputs and outputs are flat, with those of a dict in the order of its keys."""
+    keras = _closest_to(*writer) if writer else _target()[0]
+    if keras.backend.backend() == "tensorflow":
+        keras.backend.clear_session()
+    model = _load(keras, source, _custom_objects(custom_objects), writer is not None)
+    if not inputs:
+        return {"results": b""}
+    given = np.load(io.BytesIO(inputs))
+    arrays = [given[str(position)] for position in range(len(given.files))]
+    try:
+        results = _predict(model, arrays)
+    except Exception as error:
+        return {"error": (type(error).__name__, str(error))}
+    packed = io.BytesIO()
+    np.savez(packed, *[array.astype(bytes) if array.dtype == object else array for array in results])
+    return {"results": packed.getvalue()}
+
+
+def _predict(model: Any, arrays: List[Any]) -> List[Any]:
+    rows = len(arrays[0])
+    if tf.executing_eagerly():
+        arrays = [tf.constant(array) if array.dtype.kind in "SU" else array for array in arrays]
+    structure = getattr(model, "_inputs_struct", None)
+    if structure is None:
+        structure = getattr(model, "_nested_inputs", None)
+    if isinstance(structure, dict) or len(tf.nest.flatten(structure)) > 1:
+        feed = tf.nest.pack_sequence_as(structure, arrays)
+    else:
+        feed = arrays if len(arrays) > 1 else arrays[0]
+    return [np.asarray(each) for each in tf.nest.flatten(model.predict(feed, batch_size=rows, verbose=0))]
+
+
+def place_custom_weights(config: str, layers: List[str], custom_objects: str) -> Dict[str, Any]:
+    """Where an archive keeps a layer's weights depends on its attributes, so mark each weight and save."""
+    import h5py
+
+    keras = _target()[0]
+    model = keras.models.model_from_json(config, custom_objects=_custom_objects(custom_objects))
+    found = {}
+    for layer in model._flatten_layers():
+        if layer.name not in layers:
+            continue
+        weights = layer.trainable_weights + layer.non_trainable_weights
+        for number, weight in enumerate(weights):
+            weight.assign(np.full(weight.shape, number))
+        holder = keras.Model()
+        holder.held = layer
+        holder.built = True
+        paths: Dict[int, str] = {}
+
+        def note(name: str, item: Any, paths: Dict[int, str] = paths) -> None:
+            if isinstance(item, h5py.Dataset) and item.size and name.startswith("held/"):
+                paths[int(np.ravel(item)[0])] = name[len("held/") :]
+
+        with tempfile.TemporaryDirectory() as folder:
+            holder.save_weights(os.path.join(folder, "held.weights.h5"))
+            with h5py.File(os.path.join(folder, "held.weights.h5"), "r") as file:
+                file.visititems(note)
+        found[layer.name] = [(paths[number], tuple(weight.shape)) for number, weight in enumerate(weights)]
+    return found
