@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tfdebugkit.api import CheckpointError, check, diff, explain, fix, inspect, resolve_checkpoint
+from tfdebugkit.api import CheckpointError, check, diff, explain, fix, inspect, resolve_checkpoint, weights
 from tfdebugkit.moved import forward_old_imports
 from tfdebugkit.report import UsageError
 
@@ -17,6 +17,7 @@ __all__ = [
     "fix",
     "inspect",
     "resolve_checkpoint",
+    "weights",
 ]
 
 

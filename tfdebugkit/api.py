@@ -127,6 +127,13 @@ def diff(a: Any, b: Any) -> Diff:
     return displayed(engine.diff(a, b))
 
 
+def weights(path: AnyPath) -> Mapping[str, Any]:
+    """The weights of any model, as NumPy arrays by name. Each is read when it is asked for."""
+    from tfdebugkit.engine.weights import reading
+
+    return reading.WeightsMapping(reading.plain_weights(reading.read_for_weights(local(path))))
+
+
 def resolve_checkpoint(path: AnyPath) -> str:
     """The safe stand-in for `tf.train.latest_checkpoint`: a prefix that TensorFlow accepts, never None.
 

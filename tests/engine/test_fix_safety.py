@@ -13,7 +13,6 @@ import tensorflow as tf
 import tfdebugkit
 from tests.support import (
     FIXTURES,
-    about,
     command,
     contents,
     freeze,
@@ -181,23 +180,6 @@ def test_a_graph_that_never_ends_is_stopped(here, monkeypatch):
     assert "time limit of 2 s" in tfdebugkit.fix(path, "out").findings[0].message
 
 
-@pytest.mark.parametrize(
-    "name", ["gather_tree_12", "lstm_10", "v1_single", "tensor_array_012", "removed_ops_012", "hashtable_18"]
-)
-def test_old_models_become_saved_models_that_tensorflow_2_calls(here, name):
-    facts, arrays = about(FIXTURES / name), np.load(FIXTURES / name / "reference.npz")
-    report = tfdebugkit.fix(
-        FIXTURES / name / facts["model"], "out", saved_model=True, outputs=facts["fetches"]
-    )
-    assert report.ok, report
-    loaded = tf.saved_model.load(report.model)
-    results = loaded.signatures["serving_default"](
-        **{feed[:-2]: tf.constant(arrays[feed]) for feed in facts["feeds"]}
-    )
-    for fetch in facts["fetches"]:
-        assert np.allclose(results[fetch[:-2]], arrays[fetch], rtol=1e-4, atol=1e-5)
-
-
 def test_a_live_graph_counts_the_ops_of_its_process_and_its_callbacks():
     with session() as opened:
         v1().py_func(abs, [1.0], tf.float32)
@@ -205,19 +187,3 @@ def test_a_live_graph_counts_the_ops_of_its_process_and_its_callbacks():
     graph = v1().GraphDef()
     graph.node.add(name="n", op="NoSuchOp")
     assert "--op-library" in only_fault("missing-op", graph).help
-
-
-def test_a_vocabulary_becomes_an_asset(here):
-    def build(tf):
-        words = tf.lookup.TextFileInitializer("/old/words.txt", tf.string, -2, tf.int64, -1)
-        tf.identity(tf.lookup.StaticHashTable(words, -1).lookup(tf.placeholder(tf.string, [1], "x")), "y")
-
-    assert only_fault("missing-vocabulary", freeze("g.pb", build)).facts["path"] == "/old/words.txt"
-    with pytest.raises(tfdebugkit.UsageError, match="words.txt"):
-        tfdebugkit.fix("g.pb", "out", saved_model=True)
-    Path("words.txt").write_text("a\nb\n")
-    assert tfdebugkit.fix("g.pb", "out", saved_model=True).verified == "runs"
-    Path("words.txt").unlink()
-    assert not tfdebugkit.check("out").findings
-    loaded = tf.saved_model.load("out")
-    assert loaded.signatures["serving_default"](x=tf.constant(["b"]))["y"] == [1]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tfdebugkit.engine.diagnosis import FILE_FAMILIES, Diagnosis, diagnose
-from tfdebugkit.engine.fix.exports import export, needs_export
+from tfdebugkit.engine.fix.exports import Export, Exporter, exporter_for
 from tfdebugkit.engine.fix.renames import renaming
 from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options, Request
@@ -30,13 +30,18 @@ class Draft:
     options: Options
     request: Request
     applied: list[Applied] = field(default_factory=list)
+    export: Export | None = None
+    # What the export had to say: why there is none, or where it falls short.
+    remarks: list[Finding] = field(default_factory=list)
+    is_refused: bool = False
     _tried: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def remaining(self) -> list[Finding]:
         """What a saved copy would still have."""
         solved = [step.problem for step in self._steps() if step.repair.by_saving]
-        return [rule.finding(problem) for rule, problem in self.diagnosis.problems if problem not in solved]
+        left = [rule.finding(problem) for rule, problem in self.diagnosis.problems if problem not in solved]
+        return self.remarks + [each for each in left if not self.export or each.severity != "error"]
 
     @property
     def has_lost_data(self) -> bool:
@@ -56,13 +61,28 @@ class Draft:
         if (self.request.rename or self.request.drop) and not self.has_lost_data:
             self._apply("rename", renaming(self.model, self.request, self.options))
             self._check_again()
-        self._repair_while(FAMILIES)
-        if needs_export(self.model, self.request) and all(
-            each.severity != "error" for each in self.remaining
-        ):
-            self.request.on_step(f"Converting it to {self.request.form}")
-            self.model, applied = export(self.model, self.options, self.request)
-            self.applied.append(applied)
+        # A repair may remove the loss, by which the prediction is found.
+        exporter = None if self.has_lost_data else exporter_for(self.model, self.options, self.request)
+        if exporter:
+            self._judge_with(exporter.options_for_checks)
+        if exporter is None or exporter.repairs_graph:
+            self._repair_while(FAMILIES)
+        if exporter:
+            self._convert(exporter)
+
+    def _judge_with(self, options: Options) -> None:
+        if options != self.options:
+            self.options = options
+            self._check_again()
+
+    def _convert(self, exporter: Exporter) -> None:
+        self.request.on_step(f"Converting it to {self.request.form}")
+        errors = [each for each in self.remaining if each.severity == "error"]
+        self.export, self.remarks = exporter.export(errors)
+        self.is_refused = self.export is None and bool(errors or self.remarks)
+        if self.export:
+            self.model = self.export.model
+            self.applied.append(self.export.applied)
 
     def _repair_while(self, families: tuple[str, ...]) -> None:
         while steps := [step for step in self._untried() if step.rule.family in families]:

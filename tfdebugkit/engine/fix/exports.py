@@ -1,73 +1,66 @@
 """Turn a repaired draft into the form that `--to` names."""
 
-import os
-from pathlib import Path
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
-from tfdebugkit.edit.export.saved_model import to_saved_model
-from tfdebugkit.files.paths import is_inside, last_part
+from tfdebugkit.engine.verify.evidence import Evidence
 from tfdebugkit.formats.model import Model
-from tfdebugkit.formatting import some
-from tfdebugkit.graph import roles
-from tfdebugkit.graph.expected import table_files
-from tfdebugkit.graph.op_defs import type_of
-from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.options import Options, Request
-from tfdebugkit.report import Applied, TensorRow, UsageError
-from tfdebugkit.targets.snapshot import snapshot
-
-MOST_INFERRED_OUTPUTS = 8
+from tfdebugkit.report import Applied, Finding, UsageError
 
 
-def needs_export(draft: Model, request: Request) -> bool:
-    return request.form is not None
+class Export(NamedTuple):
+    model: Model  # a draft of another format
+    applied: Applied
+    verify: Callable[[Evidence], None]
 
 
-def export(draft: Model, options: Options, request: Request) -> tuple[Model, Applied]:
-    """A draft of another format, and what was done. Nothing is written."""
-    if request.form != "saved-model":
-        raise UsageError(f"a {draft.location.kind} cannot be written as {request.form}")
-    return _as_saved_model(draft, options)
+class Exporter(Protocol):
+    @property
+    def repairs_graph(self) -> bool:
+        """False if only the files need to be sound."""
+
+    @property
+    def options_for_checks(self) -> Options:
+        """By which the model is judged on its way to this form."""
+
+    def export(self, errors: list[Finding]) -> tuple[Export | None, list[Finding]]:
+        """Writes nothing. There is no export if an error of the draft, or one of its own, forbids it."""
 
 
-def _as_saved_model(model: Model, options: Options) -> tuple[Model, Applied]:
-    graph = model.main_graph
-    if graph is None or model.location.is_folder:
-        raise UsageError("--saved-model needs a frozen graph, or a checkpoint with its .meta")
-    if graph.top.with_op(*VARIABLE_OPS) and (graph.meta is None or model.weights is None):
-        raise UsageError("the graph has variables: --saved-model needs its .meta and its checkpoint")
-    ops = snapshot().ops
-    names = [tensor_of(name) for name in options.outputs] or _inferred_outputs(graph)
-    outputs = [TensorRow(name, type_of(graph.top, name, ops) or "unknown", None) for name in names]
-    declared = {node_of(row.name): row for row in roles.inputs(graph)}
-    named = {roles.input_node(graph, name): shape for name, shape in options.inputs.items()}
-    needed = closure(map(node_of, names), lambda name: () if name in named else graph.top.sources[name])
-    inputs = [
-        declared.get(name)
-        or TensorRow(f"{name}:0", type_of(graph.top, name, ops) or "unknown", named.get(name))
-        for name, node in graph.top.by_name.items()
-        if name in needed and (name in named or node.op in PLACEHOLDER_OPS)
-    ]
-    details = [f"input {row.name}" for row in inputs] + [f"output {row.name}" for row in outputs]
-    saved = to_saved_model(model, inputs, outputs, _vocabularies(graph, model.location.folder))
-    return saved, Applied(
-        "saved-model", "Write a SavedModel with the signature serving_default", True, details
-    )
+def exporter_for(model: Model, options: Options, request: Request) -> Exporter | None:
+    """None if no form was asked for, or the model has it. They are imported late, because they need NumPy."""
+    form, graph = request.form, model.main_graph
+    if form is None or not model.location.format.supported or not model.location.exists:
+        return None
+    if form == "npz":
+        from tfdebugkit.engine.fix.npz_export import NpzExporter
+
+        return NpzExporter(model, options)
+    if form == "keras" and (graph is None or _has_layers(model)) and not model.location.is_prefix:
+        from tfdebugkit.engine.fix.layers_export import LayersExporter
+
+        return LayersExporter(model, options, request)
+    if model.network:
+        raise UsageError(
+            'a Keras model is exported by Keras: use --to keras, load it, and call model.export("FOLDER")'
+        )
+    if graph is None:
+        needs = "a frozen graph, a SavedModel, or a checkpoint with its .meta"
+        raise UsageError(f"--to {form} needs {needs}. For the weights alone, use --to npz or load_weights.")
+    if form == "saved-model" and graph.has_objects:
+        return None
+    from tfdebugkit.engine.fix.graph_export import GraphExporter
+
+    return GraphExporter(model, options, request)
 
 
-def _vocabularies(graph: Graph, folder: Path) -> dict[str, Path]:
-    """The files that fill tables. Their paths are the author's, so they are looked for beside the model."""
-    found = {}
-    for tensor, path in table_files(graph).items():
-        found[tensor] = file = folder / last_part(path)
-        if not (os.path.isfile(file) and is_inside(file, folder)):
-            raise UsageError(
-                f"the graph reads {path}. Put that file in {folder}, so that it can become an asset."
-            )
-    return found
+def _has_layers(model: Model) -> bool:
+    """A SavedModel of Keras 2 describes its layers. If they are of no use, its graph may be."""
+    from tfdebugkit.formats.keras.network import Unsupported
+    from tfdebugkit.formats.keras.reading import saved_network
 
-
-def _inferred_outputs(graph: Graph) -> list[str]:
-    names = [row.name for row in roles.outputs(graph, snapshot().ops)]
-    if not names or len(names) > MOST_INFERRED_OUTPUTS or roles.updates(graph.top):
-        raise UsageError(f"name the outputs with --output. The graph ends in: {some(names, 12) or 'nothing'}")
-    return names
+    try:
+        return saved_network(model) is not None
+    except Unsupported:
+        return False

@@ -1,6 +1,7 @@
 """Repair a draft of a model, save it, and verify the copy."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,8 @@ def _fix(path: str, out: Path, scratch: Path, options: Options, request: Request
         return replace(as_found, findings=draft.remaining) if draft.applied else as_found
     if request.dry_run:
         return FixReport(draft.remaining, draft.diagnosis.skipped, applied=draft.applied, dry_run=True)
+    if draft.is_refused:
+        return FixReport(draft.remaining, [*draft.diagnosis.skipped, Skipped("writing", "errors remain")])
     if not draft.applied:
         return _with_model(as_found, model, _verify(as_found, model, location, options, request))
     return _save(draft, location, out)
@@ -69,10 +72,10 @@ def _save(draft: Draft, original: Location, out: Path) -> FixReport:
         request.on_step("Checking the copy")
         copy = read_model(replace(saved, given=saved.path), options.quick)
         diagnosis = diagnose(copy, replace(options, checkpoint=None))
-        report = FixReport(diagnosis.findings, diagnosis.skipped, applied=draft.applied)
-        was_sound = report.ok
-        evidence = _verify(report, copy, original, options, request)
-        if copy.damage or (was_sound and not report.ok):
+        report = FixReport(draft.remarks + diagnosis.findings, diagnosis.skipped, applied=draft.applied)
+        was_sound, how = report.ok, draft.export.verify if draft.export else verify
+        evidence = _verify(report, copy, original, options, request, how)
+        if copy.damage or ((was_sound or draft.export) and not report.ok):
             report.skipped.append(Skipped("writing", "the copy failed its verification, and was not kept"))
         else:
             staging.refuse_bad_destination(out, original)
@@ -90,7 +93,12 @@ def _refuse_unknown_outputs(model: Model, options: Options) -> None:
 
 
 def _verify(
-    report: FixReport, model: Model, original: Location, options: Options, request: Request
+    report: FixReport,
+    model: Model,
+    original: Location,
+    options: Options,
+    request: Request,
+    how: Callable[[Evidence], None] = verify,
 ) -> Evidence:
     """Adds what TensorFlow makes of the model to the report."""
     evidence = Evidence(model, original, options, request)
@@ -99,7 +107,7 @@ def _verify(
     elif options.quick:
         evidence.skip("loading", "--quick does not start TensorFlow")
     else:
-        verify(evidence)
+        how(evidence)
         report.skipped = [each for each in report.skipped if each.check != "shapes"]
     if evidence.noted_shapes_refused and not options.shapes_refused:
         raise NotedShapesRefused
@@ -112,9 +120,12 @@ def _verify(
 def _with_model(report: FixReport, model: Model, evidence: Evidence) -> FixReport:
     if report.ok:
         report.model = model.location.path
-        report.load_with = (
-            "\n".join(model.location.format.loading_code(model, evidence.loads_as_object)) or None
-        )
+        lines = model.location.format.loading_code(model, evidence.loads_as_object)
+        if lines and evidence.level in ("runs", "matches"):
+            from tfdebugkit.engine.fix.first_call import first_call
+
+            lines += first_call(model, evidence.options, evidence.loads_as_object)
+        report.load_with = "\n".join(lines) or None
     return report
 
 

@@ -1,12 +1,17 @@
 """What a model's graph holds."""
 
+import re
 from collections import Counter
 
 from tfdebugkit.formats.model import Model
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.expected import expected_variables
-from tfdebugkit.report import Inspection, TensorRow
+from tfdebugkit.graph.view import Graph, Site
+from tfdebugkit.options import Options
+from tfdebugkit.report import Inspection, NodeRow, PredictionRow, Skipped, SwitchRow, TensorRow, UsageError
 from tfdebugkit.targets.snapshot import snapshot
+
+MOST_CANDIDATES = 20
 
 
 def describe_graph(model: Model, result: Inspection, find: str | None) -> None:
@@ -18,3 +23,35 @@ def describe_graph(model: Model, result: Inspection, find: str | None) -> None:
     result.signatures = [row for each in model.graphs for row in roles.signatures(each)]
     counts = Counter(node.op for scope in graph.scopes for node in scope.nodes)
     result.ops = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+    if not model.damage:
+        _describe_interface(model, graph, result)
+    if find is not None:
+        result.found = _matching_nodes(graph, find)
+
+
+def _describe_interface(model: Model, graph: Graph, result: Inspection) -> None:
+    """Imported late, because it needs NumPy."""
+    from tfdebugkit.engine.interface import interface_of
+    from tfdebugkit.graph.inference.sources import describe
+
+    interface, ops = interface_of(model, Options()), snapshot().ops
+    for candidate in interface.candidates[:MOST_CANDIDATES]:
+        for name, why in (candidate.predictions | candidate.heads).items():
+            row = describe(graph, name, ops)
+            reason = f"a candidate: {why}" if interface.doubt else why
+            result.predictions.append(PredictionRow(name, row.dtype, row.shape, reason))
+    inputs = dict.fromkeys(name for each in interface.candidates[:MOST_CANDIDATES] for name in each.inputs)
+    result.data_inputs = [describe(graph, name, ops) for name in inputs]
+    result.switches = [SwitchRow(each.name, each.value, each.why) for each in interface.switches]
+    if interface.doubt:
+        result.skipped.append(Skipped("choosing the prediction", interface.doubt))
+
+
+def _matching_nodes(graph: Graph, pattern: str) -> list[NodeRow]:
+    try:
+        search = re.compile(pattern, re.IGNORECASE).search
+    except re.error as error:
+        raise UsageError(f"{pattern!r} is no regular expression: {error}") from None
+    sites = (Site(scope, node) for scope in graph.scopes for node in scope.nodes)
+    found = (site for site in sites if search(site.name) or search(site.node.op))
+    return [NodeRow(site.name, site.node.op, list(site.node.input)) for site in found]

@@ -1,0 +1,1 @@
+"""Lift a graph into Keras layers."""

@@ -1,0 +1,100 @@
+"""Lift an excerpt, op by op, into the description of a Keras model."""
+
+from collections import defaultdict
+from dataclasses import replace
+from graphlib import TopologicalSorter
+
+from tfdebugkit.edit.export.inference.shapes import Shapes, trial_shapes
+from tfdebugkit.edit.export.inference.sizes import Sized
+from tfdebugkit.edit.export.lift import elementwise, images, layout, weighted
+from tfdebugkit.edit.export.lift.context import Context
+from tfdebugkit.formats.keras.network import Network, Tensor, Unsupported, input_tensor
+from tfdebugkit.formatting import some
+from tfdebugkit.graph.view import closure, node_of
+from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.targets.errors import TensorFlowRaised
+from tfdebugkit.targets.schemas import Proto
+
+LIFTERS = elementwise.LIFTERS | images.LIFTERS | layout.LIFTERS | weighted.LIFTERS
+
+
+class Obstacles(Exception):
+    """The nodes that have no form in Keras, by their op and the reason."""
+
+    def __init__(self, nodes: dict[tuple[str, str], list[str]]) -> None:
+        self.nodes = nodes
+
+
+def lift(sized: Sized, input_names: list[str]) -> Network:
+    """Raises Obstacles, with all of them."""
+    excerpt = sized.excerpt
+    rows, trials = _trials(sized)
+    graph, obstacles = Context(excerpt, trials), defaultdict(list)
+    for row, name in zip(rows, input_names, strict=True):
+        graph.tensors[row.name] = input_tensor(name, row.shape, row.dtype)
+    inputs = list(graph.tensors.values())
+    for node in _in_order(graph):
+        if node.name in graph.absorbed:
+            continue
+        try:
+            if node.op not in LIFTERS:
+                raise Unsupported("")
+            made = LIFTERS[node.op](graph, node)
+        except Unsupported as refusal:
+            obstacles[node.op, str(refusal)].append(node.name)
+            made = inputs[:1] * len(trials[0].by_node.get(node.name, ()))  # Stand-ins, to find the others.
+        if node.name not in graph.absorbed:
+            results = [made] if isinstance(made, Tensor) else made
+            graph.tensors |= {f"{node.name}:{index}": each for index, each in enumerate(results)}
+    for name in _effects(graph):
+        obstacles[graph.top.by_name[name].op, ""].append(name)
+    for name in graph.outputs if not obstacles else ():
+        if name not in graph.tensors:
+            obstacles[graph.producer(name).op, "as an output that needs no input"].append(node_of(name))
+    if obstacles:
+        raise Obstacles(dict(obstacles))
+    if constants := sorted(graph.needed & excerpt.variables.keys() - graph.weights_used):
+        excerpt.notes.append(f"these fit no layer, and are now constants: {some(constants)}")
+    return Network("model", inputs, [graph.tensors[name] for name in graph.outputs])
+
+
+def _trials(sized: Sized) -> tuple[list[TensorRow], tuple[Shapes, Shapes]]:
+    """The inputs of the Keras model, and the graph's shapes for two sizes of their open axes."""
+    rows = []
+    for declared, likely in zip(sized.excerpt.inputs, sized.likely, strict=True):
+        if likely.shape is None:
+            raise UsageError(
+                f"the graph does not give the shape of {likely.name}: add --input {likely.name}=-1,SIZE"
+            )
+        is_open = likely.shape and declared.shape is not None and declared.shape[0] is None
+        rows.append(replace(likely, shape=(None, *likely.shape[1:])) if is_open else likely)
+    try:
+        first = trial_shapes(sized.excerpt, rows, 3, [224, 32])
+        return rows, (first, trial_shapes(sized.excerpt, rows, 5, [288, 64]))
+    except TensorFlowRaised as error:
+        why = (error.shape_failure or ("", error.text))[1]
+        names = some(row.name for row in rows)
+        raise UsageError(
+            f"give the shape of {names} with --input, for the graph needs a certain size: {why}"
+        ) from None
+
+
+def _in_order(graph: Context) -> list[Proto]:
+    fed = {node_of(row.name) for row in graph.excerpt.inputs}
+    wanted = graph.needed & graph.data - fed
+    names = [name for name in graph.top.by_name if name in wanted]
+
+    def sources(name: str) -> list[str]:
+        nodes = map(graph.producer, graph.operands(name))
+        return [node.name for node in nodes if node.op != "NextIteration"]
+
+    order = TopologicalSorter({name: sources(name) for name in names}).static_order()
+    return [graph.top.by_name[name] for name in order if name in wanted]
+
+
+def _effects(graph: Context) -> list[str]:
+    """Nodes that need no data, and still do more than compute a constant."""
+    top = graph.top
+    reached = closure(map(node_of, graph.excerpt.outputs), top.sources.__getitem__)
+    acting = [node.name for node in top.nodes if node.op.startswith(("Random", "Truncated", "Assign"))]
+    return [name for name in acting if name in reached and name not in graph.needed & graph.data]

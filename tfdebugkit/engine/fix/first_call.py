@@ -1,0 +1,81 @@
+"""Lines of Python that call a loaded model, on zeros of the right shapes and types."""
+
+from tfdebugkit.engine.interface import interface_of
+from tfdebugkit.formats.model import Model
+from tfdebugkit.formatting import literal
+from tfdebugkit.graph import roles
+from tfdebugkit.graph.inference.sources import describe, likely_shape
+from tfdebugkit.graph.view import Graph, node_of
+from tfdebugkit.options import Options
+from tfdebugkit.report import Shape, TensorRow
+from tfdebugkit.targets.snapshot import snapshot
+
+OPEN_SIZE = 64
+COMMENT = "# Put your data in the place of the zeros."
+
+
+def first_call(model: Model, options: Options, as_object: bool) -> list[str]:
+    """They follow the format's own lines for loading. Empty where no call is known to work."""
+    graph = model.main_graph
+    if graph is None:
+        lines = _keras_call(model)
+    elif model.location.is_folder and as_object:
+        lines = _signature_call(graph)
+    else:
+        lines = _session_call(model, graph, options)
+    return ["import numpy as np", COMMENT, *lines] if lines else []
+
+
+def _zeros(shape: Shape, dtype: str) -> str | None:
+    if shape is None or dtype in ("part", "unknown", "resource", "variant", "bfloat16") or dtype[0] == "q":
+        return None
+    sizes = tuple(size if size is not None else OPEN_SIZE if axis else 1 for axis, size in enumerate(shape))
+    return f'np.full({sizes}, b"")' if dtype == "string" else f"np.zeros({sizes}, {literal(dtype)})"
+
+
+def _graph_zeros(graph: Graph, row: TensorRow) -> str | None:
+    is_known = row.shape is not None and None not in row.shape[1:]
+    in_graph = node_of(row.name) in graph.top.by_name
+    return _zeros(row.shape if is_known or not in_graph else likely_shape(graph, row.name), row.dtype)
+
+
+def _keras_call(model: Model) -> list[str]:
+    network = model.network
+    if network is None or isinstance(network.inputs, dict):
+        return []
+    configs = [tensor.call.layer.config for tensor in network.input_tensors]
+    arrays = [_zeros(each.get("batch_shape"), str(each.get("dtype") or "float32")) for each in configs]
+    if not arrays or None in arrays or any(each.get("dtype") == "string" for each in configs):
+        return []
+    given = ", ".join(map(str, arrays))
+    return [f"outputs = model.predict({given if len(arrays) == 1 else f'[{given}]'})"]
+
+
+def _signature_call(graph: Graph) -> list[str]:
+    signature = min(roles.signatures(graph), key=lambda each: each.name != "serving_default", default=None)
+    if signature is None:
+        return []
+    arrays = {key: _graph_zeros(graph, row) for key, row in signature.inputs.items()}
+    if None in arrays.values():
+        return []
+    entries = [f"    {literal(key)}: tf.constant({array})," for key, array in arrays.items()]
+    return ["inputs = {", *entries, "}", "outputs = predict(**inputs)"]
+
+
+def _session_call(model: Model, graph: Graph, options: Options) -> list[str]:
+    interface, top = interface_of(model, options), graph.top
+    if interface.doubt:
+        return []
+    chosen = interface.candidates[0]
+    feeds = {name: _graph_zeros(graph, describe(graph, name, snapshot().ops)) for name in chosen.inputs}
+    if None in feeds.values() or not feeds:
+        return []
+    settable = [e for e in interface.switches if top.by_name[node_of(e.name)].op != "VarHandleOp"]
+    feeds |= {each.name: repr(each.value) for each in settable}
+    fills = [node.name for node in top.nodes if node.op.startswith(("InitializeTable", "LookupTableImport"))]
+    restoring = top.descendants(node.name for node in top.with_op(*roles.RESTORE_OPS))
+    fills = [] if model.location.is_folder else [name for name in fills if name not in restoring]
+    lines = [f"session.run([{', '.join(map(literal, fills))}])"] if fills else []
+    entries = [f"    {literal(name)}: {value}," for name, value in feeds.items()]
+    fetches = ", ".join(map(literal, chosen.predictions | chosen.heads))
+    return [*lines, "inputs = {", *entries, "}", f"outputs = session.run([{fetches}], inputs)"]

@@ -1,0 +1,1 @@
+"""The weights of a model, apart from its graph."""

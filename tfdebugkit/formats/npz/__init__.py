@@ -1,0 +1,1 @@
+"""Weights alone, as NumPy reads them."""

@@ -1,0 +1,1 @@
+"""Find the model inside a training graph: its predictions, data inputs and switches."""
