@@ -22,10 +22,6 @@ def recording(name):
     return json.loads(gzip.decompress((FOLDER / f"{name}.json.gz").read_bytes()))
 
 
-def replace_code(call, writer):
-    return stock_layers(call, writer) if call.layer.kind in ("Lambda", *KINDS) else None
-
-
 def converted(model_config, version):
     """Only the Lambdas and op layers are under test. The few other layers need no settings."""
     writer = Writer(version)
@@ -33,8 +29,8 @@ def converted(model_config, version):
 
     def build(call):
         layer = call.layer
-        if made := replace_code(call, writer):
-            return made
+        if layer.kind in ("Lambda", *KINDS):
+            return stock_layers(call, writer)
         if layer.kind == "InputLayer":
             shape = layer.config.get("batch_input_shape") or layer.config["batch_shape"]
             dtype = layer.config.get("input_dtype") or layer.config["dtype"]

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from tests.keras_code.recorded import FOLDER, replace_code
+from tests.keras_code.recorded import FOLDER
+from tfdebugkit.edit.keras.adapt import adapt
 from tfdebugkit.formats.keras.archive_writer import write_archive
-from tfdebugkit.formats.keras.network import Origin, Unsupported
-from tfdebugkit.formats.keras.saved_model import is_keras, read_layers
-from tfdebugkit.formats.keras.shapes import infer_shapes
-from tfdebugkit.formats.keras.upgrade import upgrade_configs
+from tfdebugkit.formats.keras.history import keras3
+from tfdebugkit.formats.keras.network import Unsupported
+from tfdebugkit.formats.keras.reading import saved_network
 from tfdebugkit.formats.locate import locate_one
 
 
@@ -24,9 +24,7 @@ def unpacked(name, parent):
 
 def layers_in(folder):
     location = locate_one(folder)
-    model = location.format.read(location, False)
-    assert is_keras(model.main_graph.meta)
-    return read_layers(folder, model.weights, model.main_graph.meta)
+    return saved_network(location.format.read(location, False))
 
 
 @pytest.mark.parametrize(
@@ -34,12 +32,7 @@ def layers_in(folder):
 )
 def test_the_copy_predicts_what_the_writer_did(name, tmp_path):
     folder = unpacked(name, tmp_path)
-    network, writer = layers_in(folder)
-    upgrade_configs(network, Origin(folder, "saved_model", writer))
-    infer_shapes(network)
-    network.rewrite(lambda call: replace_code(call, writer))
-    network.compile_config = None
-    write_archive(network, tmp_path / "model.keras")
+    write_archive(adapt(layers_in(folder), keras3(), set()).network, tmp_path / "model.keras")
 
     expected = dict(np.load(folder / "outputs.npz"))
     outputs = keras.models.load_model(tmp_path / "model.keras")(tf.constant(expected.pop("x")))
@@ -48,7 +41,7 @@ def test_the_copy_predicts_what_the_writer_did(name, tmp_path):
 
 
 def test_compile_settings_and_frozen_layers_are_read(tmp_path):
-    network, _ = layers_in(unpacked("2.15-nested", tmp_path))
+    network = layers_in(unpacked("2.15-nested", tmp_path))
     assert network.compile_config["loss"] == "mse"
     assert [each.trainable for each in network.all_networks()] == [True, False]
 

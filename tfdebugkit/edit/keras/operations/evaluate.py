@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tfdebugkit.edit.keras.operations import arithmetic, arranging, constants, images, operators  # noqa: F401
+# Importing these modules fills the table of functions.
+from tfdebugkit.edit.keras.operations import constants, images, networks, operators  # noqa: F401
 from tfdebugkit.edit.keras.operations.table import CUSTOMARY_GLOBALS, FUNCTIONS, apply, short_name
 from tfdebugkit.edit.keras.operations.values import Method, Name, Size, dtype_of, holds, plain, sizes
 from tfdebugkit.formats.keras.bytecode.expressions import Expression, Program

@@ -13,7 +13,6 @@ from tfdebugkit.formats.keras.network import Tensor, Unsupported, Writer
 
 NUMBERED_METHODS = ["bilinear", "nearest", "bicubic", "area"]
 GREY = [0.2989, 0.5870, 0.1140]
-IMAGENET_MEANS = [103.939, 116.779, 123.68]
 
 add("tf.image.flip_left_right", lambda image: reverse(image, -2))
 add("tf.image.flip_up_down", lambda image: reverse(image, -3))
@@ -195,17 +194,3 @@ def _image_shape(x: Tensor, data_format: str) -> tuple[Any, ...]:
     if data_format != "NHWC":
         raise Unsupported("it works on an image whose channels come first")
     return x.shape or (None,) * 4
-
-
-def _between_minus_one_and_one(x: Tensor) -> Tensor:
-    return elementwise("Subtract", elementwise("Divide", as_float(x), 127.5), 1.0)
-
-
-def _blue_first_and_centred(x: Tensor) -> Tensor:
-    return elementwise("Subtract", reverse(as_float(x), -1), IMAGENET_MEANS)
-
-
-for _family in "inception_resnet_v2 inception_v3 mobilenet mobilenet_v2 nasnet resnet_v2 xception".split():
-    add(f"keras.applications.{_family}.preprocess_input", _between_minus_one_and_one)
-for _family in "resnet resnet50 vgg16 vgg19".split():
-    add(f"keras.applications.{_family}.preprocess_input", _blue_first_and_centred)

@@ -7,6 +7,7 @@ from tfdebugkit.edit.keras.operations.evaluate import call_named
 from tfdebugkit.formats.keras.network import Config, Unsupported, Writer, snake_case
 
 MASKS = "begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask"
+POOLING = "ksize strides padding data_format"
 RESIZING = "align_corners half_pixel_centers"
 # An op's function where it is not its name in lower case, then its attributes as attribute[=parameter].
 OPS = {
@@ -26,6 +27,7 @@ OPS = {
     "AddV2": ("add", ""),
     "ArgMax": ("argmax", "output_type"),
     "ArgMin": ("argmin", "output_type"),
+    "AvgPool": ("", POOLING),
     "BatchMatMul": ("matmul", "adj_x=adjoint_a adj_y=adjoint_b"),
     "BatchMatMulV2": ("matmul", "adj_x=adjoint_a adj_y=adjoint_b"),
     "BiasAdd": ("", "data_format"),
@@ -40,7 +42,9 @@ OPS = {
     "GatherV2": ("gather", "batch_dims"),
     "IdentityN": ("", ""),
     "LeakyRelu": ("", "alpha"),
+    "LRN": ("", "depth_radius bias alpha beta"),
     "MatMul": ("matmul", "transpose_a transpose_b"),
+    "MaxPool": ("", POOLING),
     "MirrorPad": ("pad", "mode"),
     "Neg": ("negative", ""),
     "OneHot": ("", "axis T=dtype"),

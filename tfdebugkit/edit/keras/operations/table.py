@@ -15,6 +15,7 @@ CUSTOMARY_GLOBALS = {
     **dict.fromkeys(["K", "KB", "backend"], "keras.backend"),
     **dict.fromkeys(["np", "numpy"], "numpy"),
     "keras": "keras",
+    "imagenet_utils": "keras.applications.imagenet_utils",  # in Lambda(preprocess_input)
     "math": "math",
 }
 SPELLINGS = [
