@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from tfdebugkit.api import CheckpointError, check, diff, explain, fix, inspect, resolve_checkpoint, weights
+from tfdebugkit.api import (
+    CheckpointError,
+    check,
+    diff,
+    explain,
+    fix,
+    inspect,
+    load_weights,
+    resolve_checkpoint,
+    weights,
+)
 from tfdebugkit.moved import forward_old_imports
 from tfdebugkit.report import UsageError
 
@@ -16,6 +26,7 @@ __all__ = [
     "explain",
     "fix",
     "inspect",
+    "load_weights",
     "resolve_checkpoint",
     "weights",
 ]

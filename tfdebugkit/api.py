@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tfdebugkit.files.paths import local
 from tfdebugkit.options import (
@@ -16,6 +16,9 @@ from tfdebugkit.options import (
 )
 from tfdebugkit.render.displayed import displayed
 from tfdebugkit.report import Diff, Explanation, FixReport, Inspection, Report, UsageError
+
+if TYPE_CHECKING:
+    from tfdebugkit.engine.weights.loading import Pairing
 
 
 class CheckpointError(FileNotFoundError):
@@ -132,6 +135,19 @@ def weights(path: AnyPath) -> Mapping[str, Any]:
     from tfdebugkit.engine.weights import reading
 
     return reading.WeightsMapping(reading.plain_weights(reading.read_for_weights(local(path))))
+
+
+def load_weights(model: Any, path: AnyPath, pairs: Mapping[str, str | None] | None = None) -> "Pairing":
+    """Fill a live Keras model from any checkpoint or Keras file, and report each pair and each leftover.
+
+    `pairs` maps layers or weights of the model to names in the file; None leaves one as it is.
+    If the pairing is ambiguous, UsageError is raised and nothing is changed.
+    """
+    from tfdebugkit.engine.weights import loading
+
+    if not isinstance(pairs or {}, Mapping):
+        raise UsageError('pairs maps the names of the model to those of the file, as in {"head": "logits"}')
+    return loading.load_weights(model, local(path), pairs or {})
 
 
 def resolve_checkpoint(path: AnyPath) -> str:
