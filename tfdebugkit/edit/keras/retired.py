@@ -81,7 +81,9 @@ class Rebuilder:
         y = operation("Divide", operation("Subtract", x, operation("Mean", x, **over)), spread)
         axes, one = LETTERS[:rank], LETTERS[axis]
         config = {"equation": f"{axes},{one}->{axes}", "output_shape": list(_shape(x)[1:]), "bias_axes": one}
-        return self.part(layer, "", "EinsumDense", layer.weights[:2], **config)(y)
+        gamma, beta = layer.weights[:2]
+        weights = [gamma, reshaped(beta, beta.shape + (1,) * (rank - 1 - axis))]
+        return self.part(layer, "", "EinsumDense", weights, **config)(y)
 
     def highway(self, layer: Layer, x: Tensor) -> Tensor:
         units = layer.weights[0].shape[1]

@@ -34,8 +34,8 @@ def pair_archive(
 class _Pairing:
     def __init__(self, origin: Origin, names: list[str]):
         self.origin = origin
-        # Keras 2.13 met each layer that has weights under two keys.
-        self.counted_twice = any(OLD_LAYERS in name for name in names)
+        # Up to 2.13, Keras met each layer that has weights under two keys.
+        self.counted_twice = origin.writer.release < (2, 14) and any(OLD_LAYERS in name for name in names)
         self.backslashes = any("\\" in name for name in names)
         self.shared: dict[Any, Layer] = {}
 

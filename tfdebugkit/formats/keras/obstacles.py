@@ -99,6 +99,9 @@ def _of_values(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
         written, known = config.get(key), target.functions["activations"]
         if isinstance(written, str) and written not in known and layer.config.get(key) in known:
             yield f"the activation {written}", layer
+    shape = config.get("batch_input_shape")
+    if layer.kind == "InputLayer" and shape and shape != layer.config.get("batch_shape"):
+        yield "an input whose size adapt left open", layer
     dtype, axis = config.get("dtype"), config.get("axis", -1)
     if isinstance(dtype, dict) and dtype.get("class_name") in ("Policy", "PolicyV1"):
         yield "a precision policy of Keras 2", layer

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from tfdebugkit.files.damage import Damage
+from tfdebugkit.formats.keras.adapted_inputs import complete_input_shapes
 from tfdebugkit.formats.keras.archive_pairing import pair_archive
 from tfdebugkit.formats.keras.archive_writer import PLACED
 from tfdebugkit.formats.keras.compile_settings import current_settings
@@ -71,6 +72,7 @@ def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
         origin.dropped += [
             f"{layer.name}, an {layer.kind} layer" for layer in unused if layer.kind in TRAINING
         ]
+    complete_input_shapes(network)
     was_paired = origin.weights_path is not None and not origin.misfits
     infer_shapes(network, (lambda layer, shapes: _check_fit(layer, shapes, origin)) if was_paired else None)
     return network

@@ -122,6 +122,8 @@ def _upgrade_values(layer: Layer) -> None:
         config["trainable"] = bool(config["trainable"])
     if kind == "BatchNormalization" and isinstance(config.get("axis"), list) and len(config["axis"]) == 1:
         config["axis"] = config["axis"][0]
+    if isinstance(config.get("batch_shape"), list):  # The file's own config must stay as it is.
+        config["batch_shape"] = list(config["batch_shape"])
     if kind == "PReLU" and config.get("shared_axes") == [None]:
         config["shared_axes"] = None
     if kind.startswith("ZeroPadding"):
