@@ -116,7 +116,9 @@ def deconvolution(k):
 
 @recipe
 def deconvolution_channels_first(k):
-    layer = k.L.Deconvolution2D(3, 3, 3, (3, 3, 8, 8), subsample=(2, 2), border_mode="same", dim_ordering="th")
+    layer = k.L.Deconvolution2D(
+        3, 3, 3, (3, 3, 8, 8), subsample=(2, 2), border_mode="same", dim_ordering="th"
+    )
     return k.fan((2, 4, 4), layer)
 
 

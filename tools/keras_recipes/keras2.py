@@ -186,14 +186,19 @@ def volumes(k):
 
 @recipe
 def bilinear(k):
-    return k.fan((3, 4, 2), *[k.L.UpSampling2D(size, interpolation="bilinear") for size in (2, (3, 4), (1, 2))])
+    return k.fan(
+        (3, 4, 2), *[k.L.UpSampling2D(size, interpolation="bilinear") for size in (2, (3, 4), (1, 2))]
+    )
 
 
 @recipe
 def locally_connected(k):
     L = k.L
     x = k.input(5, 6, 2)
-    outputs = [L.LocallyConnected2D(3, (2, 3), strides=(2, 1))(x), L.LocallyConnected2D(2, (2, 1), **FIRST)(x)]
+    outputs = [
+        L.LocallyConnected2D(3, (2, 3), strides=(2, 1))(x),
+        L.LocallyConnected2D(2, (2, 1), **FIRST)(x),
+    ]
     outputs.append(L.LocallyConnected1D(2, 3, activation="relu")(L.Reshape((10, 6))(x)))
     return k.model(x, outputs), k.floats(5, 6, 2)
 
@@ -360,7 +365,9 @@ def multi_head_attention(k):
 
 @recipe
 def layer_norm(k):
-    return k.fan((4, 3), k.L.LayerNormalization(epsilon=0.1), k.L.LayerNormalization(axis=[1, 2], center=False))
+    return k.fan(
+        (4, 3), k.L.LayerNormalization(epsilon=0.1), k.L.LayerNormalization(axis=[1, 2], center=False)
+    )
 
 
 @recipe

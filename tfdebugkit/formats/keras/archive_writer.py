@@ -10,7 +10,7 @@ from typing import IO
 
 from tfdebugkit.formats.keras.config_writer import model_entry
 from tfdebugkit.formats.keras.layout import is_chain, keras_order
-from tfdebugkit.formats.keras.network import Layer, Network, Weight, snake_case
+from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network, Weight, snake_case
 
 # The release whose loader the layout was written for.
 KERAS_VERSION = "3.16.0"
@@ -49,8 +49,24 @@ def _layer_weights(layer: Layer, prefix: str) -> Iterator[tuple[str, Weight]]:
         yield from _model_weights(layer.network, prefix)
         return
     yield from zip(own_paths(layer, prefix), layer.weights, strict=True)
+    if layer.module != CUSTOM and layer.config.get("output_mode") == "tf_idf":
+        yield f"{prefix}vars/idf_weights", _idf_weights(layer)
     for group, part in part_groups(layer).items():
         yield from _layer_weights(part, f"{prefix}{group}/")
+
+
+def _idf_weights(layer: Layer) -> Weight:
+    """Keras reads them from the config, and then again from the store, with one for each index."""
+    import numpy as np
+
+    config = layer.config
+    idf, tokens = list(config.get("idf_weights") or ()), config.get("vocabulary") or ()
+    unknown = config.get("oov_token", -1 if layer.kind == "IntegerLookup" else "[UNK]")
+    if idf and unknown not in tokens[:1]:
+        idf[:0] = [sum(idf) / len(idf)] * config.get("num_oov_indices", 1)
+    if config.get("pad_to_max_tokens"):
+        idf += [0] * ((config.get("max_tokens") or 0) - len(idf))
+    return Weight.of(np.array(idf, "float32"))
 
 
 def own_paths(layer: Layer, prefix: str) -> list[str]:
