@@ -51,6 +51,8 @@ def _layer_weights(layer: Layer, prefix: str) -> Iterator[tuple[str, Weight]]:
     yield from zip(own_paths(layer, prefix), layer.weights, strict=True)
     if layer.module != CUSTOM and layer.config.get("output_mode") == "tf_idf":
         yield f"{prefix}vars/idf_weights", _idf_weights(layer)
+        if layer.kind == "TextVectorization":
+            yield f"{prefix}_lookup_layer/vars/idf_weights", _idf_weights(layer)
     for group, part in part_groups(layer).items():
         yield from _layer_weights(part, f"{prefix}{group}/")
 
