@@ -102,7 +102,7 @@ def faults(*models, **options):
 
 def only_fault(rule, *models, **options):
     found = faults(*models, **options)
-    assert [each.rule for each in found] == [rule]
+    assert [each.rule for each in found] == [rule], found
     return found[0]
 
 

@@ -10,7 +10,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
-VERSIONS = ("0.12.1", "1.0.1", "1.2.1", "1.8.0", "1.15.5", "2.15.1")
+VERSIONS = ("0.12.1", "1.0.1", "1.2.1", "1.8.0", "1.15.5", "2.3.4", "2.15.1")
 TOOLS = Path(__file__).resolve().parent
 MODELS = TOOLS.parent / "tests" / "fixtures" / "models"
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from tfdebugkit.engine.diagnosis import diagnose, finding, unavailable
 from tfdebugkit.engine.reading import is_path, load
+from tfdebugkit.engine.settling import once_settled
 from tfdebugkit.files.progress import no_progress_bars, progress
 from tfdebugkit.formats.locate import locate
 from tfdebugkit.formats.location import Location
@@ -68,7 +69,7 @@ def model_row(path: str, kind: str, findings: list[Finding]) -> ModelRow:
 
 
 def _check_location(location: Location, options: Options) -> Report:
-    return check_model(read_model(location, options.quick), options)
+    return once_settled(location, lambda each: check_model(read_model(each, options.quick), options))
 
 
 def _check_all(locations: list[Location], options: Options, processes: int) -> Iterator[Report]:

@@ -68,19 +68,29 @@ def signatures(graph: Graph) -> list[SignatureRow]:
     ]
 
 
+def main_ops(graph: Graph) -> list[str]:
+    """What a SavedModel's loader runs after restoring."""
+    names = [
+        name
+        for key in INIT_COLLECTIONS[:2]
+        if (found := collection(graph, key))
+        for name in found.node_list.value
+    ]
+    if graph.meta is not None and INIT_SIGNATURES[0] in graph.meta.signature_def:
+        names += [info.name for info in graph.meta.signature_def[INIT_SIGNATURES[0]].outputs.values()]
+    return [node_of(name) for name in names if name]
+
+
 def load_targets(graph: Graph) -> list[str]:
     """The nodes that a loader runs: restoring, then initialising."""
     if graph.meta is None:
         return []
-    names = [graph.meta.saver_def.restore_op_name]
-    names += [
-        name
-        for key in INIT_COLLECTIONS
-        if (found := collection(graph, key))
-        for name in found.node_list.value
+    tables = collection(graph, INIT_COLLECTIONS[2])
+    names = [
+        graph.meta.saver_def.restore_op_name,
+        *main_ops(graph),
+        *(tables.node_list.value if tables else ()),
     ]
-    if INIT_SIGNATURES[0] in graph.meta.signature_def:
-        names += [info.name for info in graph.meta.signature_def[INIT_SIGNATURES[0]].outputs.values()]
     return [node_of(name) for name in names if name]
 
 

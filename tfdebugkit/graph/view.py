@@ -18,6 +18,7 @@ from tfdebugkit.targets.schemas import Proto, dtype_name
 VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 PLACEHOLDER_OPS = ("Placeholder", "PlaceholderV2")
 CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
+VARYING_ATTRS = frozenset(("value", "shape", "shared_name", "_output_shapes", "_class"))
 LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
 
 
@@ -36,6 +37,16 @@ def data_inputs(node: NodeDef) -> list[str]:
 def attribute(node: NodeDef | FunctionDef, name: str, default: Any = None) -> Any:
     # Indexing the map would add the key.
     return attr_value(node.attr[name]) if name in node.attr else default
+
+
+def attribute_key(node: NodeDef) -> tuple[object, ...]:
+    """Equal for nodes whose attributes are, but for a constant's value and the notes on shape and place."""
+    return tuple(
+        [
+            (name, value.WhichOneof("value") if name in VARYING_ATTRS else value.SerializeToString())
+            for name, value in node.attr.items()
+        ]
+    )
 
 
 def dtype_of(node: NodeDef, name: str = "dtype") -> str:

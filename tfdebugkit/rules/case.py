@@ -1,5 +1,6 @@
 """What a rule is given: a model, the user's options, and the TensorFlow to judge by."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.surroundings import Surroundings
 from tfdebugkit.formatting import command, path_argument
 from tfdebugkit.graph.roles import called_functions
-from tfdebugkit.graph.view import Site
+from tfdebugkit.graph.view import Site, attribute_key
 from tfdebugkit.options import Options
 from tfdebugkit.report import Skipped
 from tfdebugkit.targets.snapshot import Snapshot
@@ -25,6 +26,7 @@ class Case:
     options: Options
     skipped: list[Skipped] = field(default_factory=list)
     _results: dict[Callable[["Case"], Any], Any] = field(default_factory=dict, init=False)
+    _alike: dict[str, list[list[Site]]] = field(default_factory=dict, init=False)
     _sites: dict[tuple[str, ...], list[Site]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -54,6 +56,15 @@ class Case:
             self._sites[ops] = [site for graph in self.model.graphs for site in graph.sites(*ops)]
         return self._sites[ops]
 
+    def alike(self, op: str) -> list[list[Site]]:
+        """An op's nodes, grouped by their attributes, so that a rule judges each kind once."""
+        if op not in self._alike:
+            groups: dict[object, list[Site]] = defaultdict(list)
+            for site in self.sites(op):
+                groups[attribute_key(site.node)].append(site)
+            self._alike[op] = list(groups.values())
+        return self._alike[op]
+
     def is_placed(self, site: Site) -> bool:
         """It needs a CPU kernel. Keras saves a GPU twin of its RNNs, and XLA brings its own kernels."""
         return id(site.scope) not in self._unplaced
@@ -64,6 +75,10 @@ class Case:
     def is_called(self, site: Site) -> bool:
         """Loading or inference reaches it."""
         return not site.scope.name or site.scope.name in self._called[id(site.scope.graph)]
+
+    def is_read(self, site: Site) -> bool:
+        """Loading fails if it is wrong. `tf.saved_model.load` rebuilds every function, called or not."""
+        return self.model.location.is_folder or self.is_called(site)
 
     def skip(self, check: str, why: str) -> None:
         self.skipped.append(Skipped(check, why))

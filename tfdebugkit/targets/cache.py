@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path
 
 Parts = dict[str, bytes]
-LAYOUT = 1
+LAYOUT = 2
 
 
 def _file(stamp: str) -> Path:

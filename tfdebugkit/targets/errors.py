@@ -3,6 +3,13 @@
 import re
 
 _FAILED_NODE = re.compile(r"for '\{\{node ([^}]+)\}\}|for '([^']+)' \(op:")
+_OF_INPUTS = (
+    "InvalidArgumentError",
+    "UnimplementedError",
+    "ResourceExhaustedError",
+    "UnknownError",
+    "ValueError",
+)
 NOTED_SHAPES_ERROR = "has an _output_shapes attribute inconsistent with the GraphDef"
 
 
@@ -25,9 +32,15 @@ class TensorFlowRaised(WorkerError):
         return NOTED_SHAPES_ERROR in self.text
 
     @property
-    def lacks_kernel(self) -> bool:
-        pattern = r"No (registered .* )?OpKernel|not registered|Cannot assign a device"
-        return self.exception == "UnimplementedError" or bool(re.search(pattern, self.text))
+    def may_be_bad_input(self) -> bool:
+        """Any other kind, such as an uninitialised table or a missing kernel, is the model's own."""
+        unplaced = re.search(r"No (registered .* )?OpKernel|not registered|Cannot assign a device", self.text)
+        return self.exception in _OF_INPUTS and not unplaced
+
+    @property
+    def node(self) -> str | None:
+        found = re.search(r"\{\{node ([^}]+)\}\}|\[\[node (\S+)", self.text)
+        return (found[1] or found[2]) if found else None
 
     @property
     def shape_failure(self) -> tuple[str, str] | None:
@@ -38,6 +51,10 @@ class TensorFlowRaised(WorkerError):
 
 class WorkerDied(WorkerError):
     """The process crashed, was killed or ran out of time."""
+
+
+class OutOfMemory(WorkerDied):
+    """That says nothing about the model."""
 
 
 class TensorFlowUnavailable(Exception):

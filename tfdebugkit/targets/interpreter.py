@@ -4,6 +4,7 @@ import importlib.util
 import os
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 from tfdebugkit.targets.jobs import Answer, Job, LoadOpLibraries, RegisterExtraOps
@@ -30,7 +31,10 @@ class Interpreter:
         if not origin:
             raise TensorFlowUnavailable(self.python, "No module named 'tensorflow'")
         files = [(path, os.stat(path)) for path in (origin, *self.op_libraries)]
-        return repr([self.python, *((path, stat.st_size, stat.st_mtime_ns) for path, stat in files)])
+        has_tf_keras = Path(origin).parent.with_name("tf_keras").exists()
+        return repr(
+            [self.python, has_tf_keras, *((path, stat.st_size, stat.st_mtime_ns) for path, stat in files)]
+        )
 
     def _tensorflow_file(self) -> str | None:
         if self.python == sys.executable:

@@ -9,7 +9,13 @@ import threading
 from pathlib import Path
 
 from tfdebugkit.report import UsageError
-from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowRaised, TensorFlowUnavailable, WorkerDied
+from tfdebugkit.targets.errors import (
+    OpLibraryRefused,
+    OutOfMemory,
+    TensorFlowRaised,
+    TensorFlowUnavailable,
+    WorkerDied,
+)
 from tfdebugkit.targets.jobs import Answer, Job
 
 SCRIPT = Path(__file__).parent.parent / "worker" / "main.py"
@@ -17,6 +23,9 @@ SECONDS_PER_JOB = 300
 # Long enough to serve a notebook's next cell, short enough to give the memory back.
 IDLE_SECONDS = 60
 PICKLE_PROTOCOL = 4
+SECONDS_TO_END = 10
+# The status after SIGKILL, which is how a system that is short of memory ends a process.
+KILLED = -9
 
 Setup = tuple[Job[None], ...]
 # A forked process must not talk to its parent's workers.
@@ -55,11 +64,13 @@ class Worker:
             self.process.stdin.flush()
             outcome, value = pickle.load(self.process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise WorkerDied(self._last_words(seconds)) from None
+            raise self._cause_of_death(seconds) from None
         finally:
             timer.cancel()
         if outcome == "unavailable":
             raise TensorFlowUnavailable(self.python, value)
+        if outcome == "raised" and value[0] == "MemoryError":
+            raise OutOfMemory(f"TensorFlow ran out of memory: {value[1]}")
         if outcome == "raised":
             raise TensorFlowRaised(*value)
         return job.answer(value)
@@ -73,14 +84,22 @@ class Worker:
         self.timed_out = True
         self.process.kill()
 
-    def _last_words(self, seconds: float) -> str:
+    def _cause_of_death(self, seconds: float) -> WorkerDied:
         if self.timed_out:
-            return f"TensorFlow was stopped at the time limit of {seconds:g} s (TFDEBUGKIT_TIME_LIMIT)"
-        self.process.kill()
-        status = self.process.wait()
+            return WorkerDied(
+                f"TensorFlow was stopped at the time limit of {seconds:g} s (TFDEBUGKIT_TIME_LIMIT)"
+            )
+        try:
+            status = self.process.wait(SECONDS_TO_END)
+        except subprocess.TimeoutExpired:
+            return WorkerDied("TensorFlow's process stopped answering")
         self.log.seek(max(0, os.fstat(self.log.fileno()).st_size - 2000))
         lines = self.log.read().decode(errors="replace").strip().splitlines()
-        return f"TensorFlow's process ended with status {status}" + (f": {lines[-1]}" if lines else "")
+        if status == KILLED or any("bad_alloc" in line for line in lines):
+            return OutOfMemory("TensorFlow's process was killed, most likely for lack of memory")
+        return WorkerDied(
+            f"TensorFlow's process ended with status {status}" + (f": {lines[-1]}" if lines else "")
+        )
 
 
 class Workers:

@@ -77,6 +77,7 @@ class TensorProto(Message, Protocol):
 
 class FunctionReference(Message, Protocol):
     name: str
+    attr: "Map[AttrValue]"
 
 
 class AttrList(Message, Protocol):

@@ -26,6 +26,8 @@ class Snapshot:
         self.version = parts["version"].decode()
         self.release = release(self.version)
         self.name = "TensorFlow " + ".".join(map(str, self.release))
+        self.graph_version = int(parts["graph_version"])
+        self.has_tf_keras = bool(parts["tf_keras"])
 
     @cached_property
     def ops(self) -> OpDefs:
@@ -41,9 +43,11 @@ class Snapshot:
     def has_op(self, op: str) -> bool:
         return op in self.ops
 
-    def kernels(self, op: str, device: str = "CPU") -> list[KernelDef]:
+    def kernels(self, op: str, device: str = "CPU", label: str = "") -> list[KernelDef]:
         """Those that placement can choose: a labelled kernel is only used on request."""
-        return [k for k in self._kernels.get(op, ()) if k.device_type in (device, "DEFAULT") and not k.label]
+        return [
+            k for k in self._kernels.get(op, ()) if k.device_type in (device, "DEFAULT") and k.label == label
+        ]
 
     def kernel_types(self, op: str, attr: str = "T", device: str = "CPU") -> list[str]:
         """The values of a type attribute that some kernel takes. One without a constraint takes all."""

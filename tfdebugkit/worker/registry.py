@@ -1,6 +1,7 @@
 """What this TensorFlow has: its schemas, ops and kernels."""
 
 import importlib
+import importlib.util
 from typing import Any, Dict, List
 
 import tensorflow as tf
@@ -10,6 +11,8 @@ SCHEMAS = (
     "protobuf.saved_model",
     "protobuf.tensor_bundle",
     "protobuf.trackable_object_graph",
+    "protobuf.control_flow",
+    "protobuf.queue_runner",
     "framework.kernel_def",
     "framework.variable",
     "util.saved_tensor_slice",
@@ -26,6 +29,8 @@ def snapshot(with_schemas: bool) -> Dict[str, bytes]:
 
     parts = {
         "version": tf.__version__.encode(),
+        "graph_version": str(tf.version.GRAPH_DEF_VERSION).encode(),
+        "tf_keras": b"yes" if importlib.util.find_spec("tf_keras") else b"",
         "ops": _ops(),
         "kernels": kernels.get_all_registered_kernels().SerializeToString(),
     }

@@ -1,15 +1,13 @@
 """Remove the branches and functions of a graph that inference does not need."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from tfdebugkit.edit.graph.nodes import forget_op
+from tfdebugkit.edit.graph.references import drop_missing_references
 from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import Graph, Site, closure, node_of
-from tfdebugkit.targets.schemas import Proto, message
-
-VARIABLE_COLLECTION = re.compile(r"variables$|^global_step$")
+from tfdebugkit.targets.schemas import Proto
 
 
 class Pruning:
@@ -32,11 +30,8 @@ class Pruning:
         graph = self.graph
         for site in self._sites:
             forget_op(site.scope, site.node.op)
-        initializers = self._clean_collections() if graph.meta is not None else set()
-        for node in graph.top.nodes:
-            if node.name in initializers:  # A variable's record must name one.
-                node.CopyFrom(message("NodeDef")(name=node.name, op="NoOp"))
-        _remove(graph.proto.node, lambda node: node.name in self.nodes and node.name not in initializers)
+        _remove(graph.proto.node, lambda node: node.name in self.nodes)
+        drop_missing_references(Graph(graph.proto, graph.meta))
         library = graph.proto.library
         _remove(library.function, lambda function: function.signature.name in self.functions)
         _remove(
@@ -63,24 +58,6 @@ class Pruning:
             for name in self.nodes & forward
             if not (users := top.consumers.get(name)) or any(map(roles.is_gradient, users))
         }
-
-    def _clean_collections(self) -> set[str]:
-        initializers = set()
-        collections = self.graph.meta.collection_def
-        for key, values in list(collections.items()):
-            if values.HasField("node_list"):
-                _remove(values.node_list.value, lambda name: node_of(name) in self.nodes)
-            elif VARIABLE_COLLECTION.search(key):
-                for index, data in enumerate(values.bytes_list.value):
-                    variable = message("VariableDef").FromString(data)
-                    initializers.add(node_of(variable.initializer_name))
-                    if node_of(variable.initial_value_name) in self.nodes:
-                        variable.ClearField("initial_value_name")
-                        values.bytes_list.value[index] = variable.SerializeToString()
-            elif key in ("cond_context", "while_context"):
-                # They serve only to take gradients, and would name nodes that are gone.
-                del collections[key]
-        return initializers & self.nodes
 
 
 def _with_callers(graph: Graph, functions: set[str]) -> set[str]:

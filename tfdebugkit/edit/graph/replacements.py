@@ -5,17 +5,20 @@ from functools import partial
 
 from tfdebugkit.edit.graph import tensor_arrays, zero_initializers
 from tfdebugkit.edit.graph.lower import lower, plan_lowering
+from tfdebugkit.edit.graph.nodes import forget_op
 from tfdebugkit.edit.graph.op_forms import FORMS
 from tfdebugkit.edit.graph.successors import SUCCESSORS, rename_op
 from tfdebugkit.edit.plans import for_each
 from tfdebugkit.graph.view import Site
 from tfdebugkit.targets.protos import OpDefs
 
+# They give nothing, and only make TensorFlow faster.
+HINTS = ("DisableCopyOnRead",)
 LOWERED = frozenset(op for form in FORMS for op in form.ops)
 
 
 def is_replaceable(op: str) -> bool:
-    others = op in SUCCESSORS or op in zero_initializers.OPS or tensor_arrays.OLD_OP.fullmatch(op)
+    others = op in (*SUCCESSORS, *HINTS) or op in zero_initializers.OPS or tensor_arrays.OLD_OP.fullmatch(op)
     return op in LOWERED or bool(others)
 
 
@@ -29,6 +32,8 @@ def plan_replacement(sites: list[Site], ops: OpDefs) -> Callable[[], None] | Non
         for scope in scopes:
             tensor_arrays.handle_carriers(scope)
         return for_each(tensor_arrays.modernise, scopes)
+    if op in HINTS:
+        return for_each(_do_nothing, sites)
     if op in zero_initializers.OPS:
         for site in sites:
             zero_initializers.variable_of(site)
@@ -36,3 +41,10 @@ def plan_replacement(sites: list[Site], ops: OpDefs) -> Callable[[], None] | Non
     if forms := [form for form in FORMS if op in form.ops]:
         return partial(lower, [plan_lowering(site, forms, ops) for site in sites])
     return None
+
+
+def _do_nothing(site: Site) -> None:
+    node = site.node
+    forget_op(site.scope, node.op)
+    node.op, node.input[:] = "NoOp", [each for each in node.input if each.startswith("^")]
+    node.ClearField("attr")

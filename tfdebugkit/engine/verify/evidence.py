@@ -11,6 +11,7 @@ from tfdebugkit.graph.view import node_of
 from tfdebugkit.options import Options, Request
 from tfdebugkit.report import Finding, Severity, Skipped, Verified
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.targets.errors import OutOfMemory
 
 MOST_ERROR_LINES = 8
 
@@ -36,6 +37,17 @@ class Evidence:
         self.skipped.append(Skipped(what, why))
 
     def fail(self, headline: str, error: object, severity: Severity = "error") -> None:
+        if isinstance(error, OutOfMemory):
+            headline, severity = "there was too little memory to verify the model", "warning"
+            self.findings.append(
+                finding(
+                    "load-failure",
+                    Problem(
+                        severity, headline, [str(error)], "close other programs, or use a larger machine"
+                    ),
+                )
+            )
+            return
         advice = "tfdebugkit explain may know this text; otherwise use the TensorFlow that wrote the model"
         self.findings.append(finding("load-failure", Problem(severity, headline, _lines(error), advice)))
 

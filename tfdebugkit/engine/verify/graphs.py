@@ -1,18 +1,21 @@
 """Load a graph in the worker, run it, and compare it with a reference."""
 
+from dataclasses import replace
+from itertools import chain
+
 from tfdebugkit.engine.verify import arrays
 from tfdebugkit.engine.verify.arrays import Arrays
 from tfdebugkit.engine.verify.evidence import Evidence
-from tfdebugkit.engine.verify.made_up import made_up_call
-from tfdebugkit.engine.verify.trust import Reach, object_loader_risk
+from tfdebugkit.engine.verify.made_up import Call, inputs_are_the_cause, made_up_calls
+from tfdebugkit.engine.verify.trust import Reach, load_risk, object_loader_risk
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.expected import restore_op
 from tfdebugkit.graph.view import Graph
-from tfdebugkit.targets.errors import WorkerError
+from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
 from tfdebugkit.targets.interpreter import Interpreter
-from tfdebugkit.targets.jobs import GraphSource, LoadAsObject, RunGraph
+from tfdebugkit.targets.jobs import GraphSource, LoadAsObject, RunGraph, RunResult
 
 NEEDS_TRUST = "it would run {}, which may touch files or the network; --trust allows that"
 IF_DIFFERENT = "if the graph is frozen, try --written-by VERSION; random ops such as dropout also differ"
@@ -34,43 +37,48 @@ class GraphVerifier:
         if risk := self._load_risk(self.model):
             evidence.skip("loading", NEEDS_TRUST.format(risk))
             return
-        feeds, fetches, expected = self._call()
-        result = self.interpreter.run(run_job(self.source, self.graph, feeds, fetches))
+        call, result = self._run()
+        feeds, fetches = call.feeds, call.fetches
         for other in self.model.graphs:
             if other is not self.graph and not {"gpu", "tpu"}.intersection(other.tags):
                 self.interpreter.run(run_job(self.source, other, {}, []))
         evidence.level = "loads"
-        if result.error and (expected or result.error.lacks_kernel):
-            evidence.fail("the model loads, and fails when it runs", result.error)
-        elif result.error:
+        if result.error and call.is_blamed:
             why = " ".join(str(result.error).split())[:200]
             evidence.skip("running", f"it refused made-up inputs; give --input or --reference ({why})")
+        elif result.error:
+            evidence.fail("the model loads, and fails when it runs", result.error)
         elif fetches:
             evidence.level = "runs"
-            self._compare(arrays.unpack(result.arrays, fetches), feeds, expected)
+            self._compare(arrays.unpack(result.arrays, fetches), feeds, call.expected)
         if self.model.location.is_folder and self.tensorflow.release >= (2,):
             self._load_as_object(feeds if evidence.level != "loads" else {}, fetches)
 
-    def _call(self) -> tuple[Arrays, list[str], Arrays | None]:
-        """The feeds, the fetches that may be run, and what they should give."""
-        options = self.evidence.options
+    def _run(self) -> tuple[Call, RunResult]:
+        """With the reference's inputs, or else with made-up ones of several sizes, until some are taken."""
+        options, errors = self.evidence.options, list[TensorFlowRaised]()
         if self.request.reference:
             feeds, expected = arrays.read_reference(self.request.reference, self.graph, options.inputs)
-            return feeds, self._allowed(list(expected), feeds), expected
-        call = made_up_call(self.graph, options, self.model.weights is not None)
-        self.evidence.skipped += call.skipped
-        return call.feeds, self._allowed(call.fetches, call.feeds), None
+            call = Call(feeds, self._allowed(list(expected), feeds), expected)
+            return call, self.interpreter.run(run_job(self.source, self.graph, feeds, call.fetches))
+        calls = made_up_calls(self.graph, options, self.model.weights is not None)
+        first = next(calls)
+        self.evidence.skipped += first.skipped
+        fetches = self._allowed(first.fetches, first.feeds)
+        for call in chain([first], (each for each in calls if each.feeds.keys() == first.feeds.keys())):
+            result = self.interpreter.run(run_job(self.source, self.graph, call.feeds, fetches))
+            if result.error is None or not (result.error.may_be_bad_input and call.feeds):
+                return replace(call, fetches=fetches), result
+            errors.append(result.error)
+        blamed = inputs_are_the_cause(self.graph, first, errors)
+        return replace(first, fetches=fetches, is_blamed=blamed), RunResult(error=errors[0])
 
     def _risk(self, graph: Graph, fetches: list[str], feeds: Arrays) -> str | None:
         return None if self.request.trust else Reach(graph, self.tensorflow.ops, fetches, feeds).risk()
 
     def _load_risk(self, model: Model) -> str | None:
-        for graph in model.graphs:
-            targets = roles.load_targets(graph)
-            targets += [restore[0]] if model.weights and (restore := restore_op(graph)) else []
-            if risk := self._risk(graph, targets, {}):
-                return risk
-        return None
+        risks = (load_risk(graph, self.tensorflow.ops, model.weights is not None) for graph in model.graphs)
+        return None if self.request.trust else next(filter(None, risks), None)
 
     def _allowed(self, fetches: list[str], feeds: Arrays) -> list[str]:
         if not self._risk(self.graph, fetches, feeds):

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,9 +14,11 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.options import Options
 from tfdebugkit.report import Shape, Skipped, TensorRow
+from tfdebugkit.targets.errors import TensorFlowRaised
 
-# One size for every unknown axis, since inputs often share them in an order that we cannot know.
-UNKNOWN_SIZE = 4
+# The size of an unknown first axis, and of the other unknown ones. They begin alike, since inputs often share
+# axes in an order that we cannot know. Images must be large enough to outlast their pooling.
+UNKNOWN_SIZES = ((4, 4), (1, 1), (2, 64), (1, 224))
 SCALAR_NAME = re.compile("keep_?prob|dropout|learning_rate")
 MOST_ELEMENTS = 50_000_000
 MOST_OUTPUTS = 32
@@ -25,10 +28,31 @@ MOST_OUTPUTS = 32
 class Call:
     feeds: Arrays = field(default_factory=dict)
     fetches: list[str] = field(default_factory=list)
+    expected: Arrays | None = None
     skipped: list[Skipped] = field(default_factory=list)
+    is_blamed: bool = False  # the run failed, and its inputs are shown to be the cause
 
 
-def made_up_call(graph: Graph, options: Options, has_weights: bool) -> Call:
+def made_up_calls(graph: Graph, options: Options, has_weights: bool) -> Iterator[Call]:
+    return (made_up_call(graph, options, has_weights, sizes) for sizes in UNKNOWN_SIZES)
+
+
+def inputs_are_the_cause(graph: Graph, call: Call, errors: list[TensorFlowRaised]) -> bool:
+    """The error changes with the inputs, or they lead to it and must hold particular values."""
+    if len({error.text for error in errors}) > 1:
+        return True
+    top, failed = graph.top, errors[0].node
+    particular = [
+        node_of(name) for name, values in call.feeds.items() if values.dtype.kind != "f" or not values.ndim
+    ]
+    if failed is not None and "assert" in failed.lower():
+        particular = list(map(node_of, call.feeds))
+    return bool(particular) and (failed not in top.by_name or failed in top.descendants(particular))
+
+
+def made_up_call(
+    graph: Graph, options: Options, has_weights: bool, sizes: tuple[int, int] = UNKNOWN_SIZES[0]
+) -> Call:
     """Fetches each output for whose inputs values can be made."""
     top, call = graph.top, Call()
     shapes = {roles.input_node(graph, name): shape for name, shape in options.inputs.items()}
@@ -37,7 +61,7 @@ def made_up_call(graph: Graph, options: Options, has_weights: bool) -> Call:
     rows = {
         name: row for name, row in rows.items() if name in shapes or not _has_constant_default(graph, name)
     }
-    made = {name: _values(row, shapes.get(name)) for name, row in rows.items()}
+    made = {name: _values(row, shapes.get(name), sizes) for name, row in rows.items()}
     unset = [
         *rows,
         *(node.name for node in top.with_op(*PLACEHOLDER_OPS, *() if has_weights else VARIABLE_OPS)),
@@ -68,14 +92,14 @@ def _has_constant_default(graph: Graph, name: str) -> bool:
     return is_default and all(graph.top.by_name[each].op == "Const" for each in graph.top.sources[name])
 
 
-def _values(row: TensorRow, shape: Shape) -> Any:
+def _values(row: TensorRow, shape: Shape, unknown: tuple[int, int] = UNKNOWN_SIZES[0]) -> Any:
     """Values that most models accept, the same every time. None where nothing can be made."""
     shape = row.shape if shape is None else shape
     if shape is None and (row.dtype == "bool" or SCALAR_NAME.search(row.name)):
         shape = ()
     if shape is None or row.dtype in ("resource", "variant", "part", "unknown") or row.dtype.startswith("q"):
         return None
-    sizes = [UNKNOWN_SIZE if size is None else size for size in shape]
+    sizes = [unknown[axis > 0] if size is None else size for axis, size in enumerate(shape)]
     if np.prod(sizes, dtype=float) > MOST_ELEMENTS:
         return None
     random = np.random.default_rng(zlib.crc32(row.name.encode()))

@@ -1,107 +1,168 @@
-"""Whether what a model would run can write files, reach the network or read outside its folder."""
+"""Whether anything that TensorFlow could run of a model can write files, reach the network or read elsewhere.
+
+It errs on the safe side. Every node of a function counts once anything names that function, whether or not
+a result depends on it, and so does every input of a call.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tfdebugkit.edit.graph.replacements import LOWERED
 from tfdebugkit.graph import roles
-from tfdebugkit.graph.expected import restore_op, variable_behind
-from tfdebugkit.graph.flatten import flatten, origin_of
-from tfdebugkit.graph.view import Function, Graph, Scope, attribute, closure, data_inputs, node_of
-from tfdebugkit.targets.protos import (
-    NodeDef,
-    OpDefs,
+from tfdebugkit.graph.expected import restore_op
+from tfdebugkit.graph.harmless import is_harmless
+from tfdebugkit.graph.tables import (
+    FROM_TEXT_FILE,
+    FileOrigins,
+    asset_origins,
+    bound_assets,
+    file_behind,
+    passed_to,
 )
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.graph.view import (
+    CALL_OPS,
+    PLACEHOLDER_OPS,
+    Graph,
+    Scope,
+    closure,
+    data_inputs,
+    node_of,
+    tensor_of,
+)
+from tfdebugkit.targets.protos import AttrValue, FunctionDef, NodeDef, OpDefs
 
-# A stateful op is refused unless it is listed here.
-HARMLESS_STATE = re.compile(
-    r"Variable(V2|Shape)?|VarHandleOp|VarIsInitializedOp|ReadVariableOp|Assign\w*|DisableCopyOnRead|TemporaryVariable"
-    r"|Destroy(ResourceOp|TemporaryVariable)|Resource(Gather|Scatter|Apply|SparseApply|StridedSlice|CountUpTo)\w*"
-    r"|TensorArray\w*|Stack(Push|Pop|Close)?(V2)?|\w*HashTable\w*|LookupTable\w+|InitializeTable(V2)?|Mutex\w+"
-    r"|Assert|Print|CheckNumerics(V2)?|Timestamp|If|While|Case|StatefulPartitionedCall|NoOp"
-)
 RANDOM = re.compile(
-    r"Random\w+|\w*TruncatedNormal|Multinomial|\w+CandidateSampler|SampleDistorted\w+|Rng\w+|Stateful[SU]\w+"
+    r"Random\w+|\w*TruncatedNormal|Multinomial|\w+CandidateSampler|SampleDistorted\w+|Rng\w+|Stateful[SUR]\w+"
 )
-# These are not marked as stateful, and still reach outside.
-REACHES_OUTSIDE = re.compile(
-    r"ReadFile|MatchingFiles|ImmutableConst|GenerateVocabRemapping|\w+FromTextFile\w*|\w*PyFunc\w*|Debug\w+|Abort"
-    r"|\w*Dataset\w*|\w*Reader\w*|(De|En)codeProto\w*|Xla\w+|Send|Recv|Collective\w+|SymbolicGradient|RemoteCall"
-)
+# For the ops that may read the model's own files: which input is the path.
+PATH_INPUT = {**dict.fromkeys(roles.RESTORE_OPS, 0), **dict.fromkeys(FROM_TEXT_FILE, 1)}
 
 
 class Reach:
-    """What running some nodes would run, with `fed` nodes given from outside."""
+    """All that running some nodes could run, with `fed` nodes given from outside."""
 
-    def __init__(self, graph: Graph, ops: OpDefs, targets: Iterable[str], fed: Iterable[str] = ()) -> None:
-        ends, stops = [node_of(name) for name in targets], {node_of(name) for name in fed}
-        self._ops, self._graph = ops, flatten(graph, ops, ends)
-        top = self._top = self._graph.top
-        names = closure(ends, lambda name: () if name in stops else top.sources.get(name, ())) - stops
-        self._nodes = [top.by_name[name] for name in sorted(names) if name in top.by_name]
-        called = self._graph.reachable_functions(self._graph.callees(self._nodes))
-        self._inner = [node for name in sorted(called) for node in self._graph.functions[name].nodes]
+    def __init__(
+        self,
+        graph: Graph,
+        ops: OpDefs,
+        targets: Iterable[str],
+        fed: Iterable[str] = (),
+        own_files: FileOrigins | None = None,
+    ) -> None:
+        self._graph, self._ops = graph, ops
+        self._visited: set[tuple[str, frozenset[str]]] = set()
+        self._pending: list[tuple[Scope, list[NodeDef], FileOrigins]] = []
+        self.nodes: list[tuple[Scope, NodeDef, FileOrigins]] = []
+        top, tensors = graph.top, set(map(tensor_of, fed))
+
+        def needs(name: str) -> list[str]:
+            """Feeding one output of a node does not keep it from running for another."""
+            inputs = top.by_name[name].input if name in top.by_name else ()
+            return [node_of(each) for each in inputs if tensor_of(each) not in tensors]
+
+        names = closure((node_of(each) for each in targets if tensor_of(each) not in tensors), needs)
+        self._pending.append((top, [node for node in top.nodes if node.name in names], own_files or {}))
+        self._follow()
+
+    def add_function(self, name: str, own_files: FileOrigins) -> None:
+        self._enter(name, own_files)
+        self._follow()
 
     @property
     def is_random(self) -> bool:
-        return any(RANDOM.fullmatch(node.op) for node in (*self._nodes, *self._inner))
+        return any(RANDOM.fullmatch(node.op) for _, node, _ in self.nodes)
 
     def risk(self) -> str | None:
         """The first node that needs --trust."""
-        nodes = [node for node in self._nodes if not self._reads_own_files(node)] + self._inner
-        return next((f"{n.name} ({n.op})" for n in nodes if is_risky(n, self._graph, self._ops)), None)
+        for scope, node, own_files in self.nodes:
+            if not (self._is_safe(node) or _reads_own_file(scope, node, own_files)):
+                return f"{node.name} ({node.op})" + (f" in {scope.name}" if scope.name else "")
+        return None
 
-    def _reads_own_files(self, node: NodeDef) -> bool:
-        inputs = data_inputs(node)
-        if node.op in roles.RESTORE_OPS and inputs and (restore := restore_op(self._graph)):
-            source = origin_of(self._top, inputs[0])[0]
-            return source is not None and source.name == node_of(restore[1])
-        if node.op.startswith("InitializeTableFromTextFile") and len(inputs) > 1:
-            return _is_asset(self._graph, self._top, inputs[1])
-        return False
+    def _is_safe(self, node: NodeDef) -> bool:
+        is_call = node.op in self._graph.functions and node.op not in self._ops
+        return is_harmless(node) or is_call or node.op in LOWERED
+
+    def _follow(self) -> None:
+        while self._pending:
+            scope, nodes, own_files = self._pending.pop()
+            for node in nodes:
+                self.nodes.append((scope, node, own_files))
+                called = node.attr["f"].func.name if node.op in CALL_OPS and "f" in node.attr else None
+                for name in [node.op, *_names_in(node)]:
+                    passed = passed_to(scope, node, own_files) if name == called else {}
+                    self._enter(name, passed)
+
+    def _enter(self, name: str, own_files: FileOrigins) -> None:
+        functions = self._graph.functions
+        if name not in functions or (key := (name, frozenset(own_files))) in self._visited:
+            return
+        self._visited.add(key)
+        scope = functions[name]
+        self._pending.append((scope, scope.nodes, own_files))
+        # TensorFlow may run any function with the same interface in its place.
+        interface = scope.function_attr("api_implements")
+        twins = [
+            other
+            for other in functions
+            if interface and functions[other].function_attr("api_implements") == interface
+        ]
+        for other in [*twins, *_names_in(scope.function)]:
+            if other != name:
+                self._enter(other, {})
 
 
-def is_risky(node: NodeDef, graph: Graph, ops: OpDefs) -> bool:
-    if node.op in graph.functions or node.op in LOWERED:
-        return False
-    if node.op == "PrintV2":
-        return str(attribute(node, "output_stream", "")).startswith("file://")
-    if node.op not in ops or REACHES_OUTSIDE.fullmatch(node.op):
-        return True
-    return bool(
-        ops[node.op].is_stateful and not HARMLESS_STATE.fullmatch(node.op) and not RANDOM.fullmatch(node.op)
-    )
+def load_risk(graph: Graph, ops: OpDefs, has_weights: bool) -> str | None:
+    """Importing the graph, restoring it and running its initialisers."""
+    restore, assets = restore_op(graph), asset_origins(graph)
+    restoring = {node_of(restore[0])} if restore and (has_weights or graph.meta is not None) else set()
+    reaches = [
+        Reach(graph, ops, set(roles.load_targets(graph)) - restoring, own_files=assets),
+        Reach(graph, ops, restoring, own_files={**assets, node_of(restore[1]): ""} if restore else None),
+        Reach(graph, ops, _folded_on_import(graph, ops)),
+    ]
+    return next(filter(None, (reach.risk() for reach in reaches)), None)
 
 
 def object_loader_risk(graph: Graph, ops: OpDefs) -> str | None:
     """`tf.saved_model.load` runs functions that the file chooses, so each saved one must be harmless."""
-    saved = graph.meta.object_graph_def
-    for name in sorted(graph.reachable_functions(saved.concrete_functions)):
-        scope = graph.functions[name]
-        for node in scope.nodes:
-            # An op that TensorFlow lacks stops the loader before anything runs.
-            if node.op in ops and is_risky(node, graph, ops) and not _reads_bound_asset(saved, scope, node):
-                return f"{node.name} ({node.op}) in {name}"
-    return None
+    reach = Reach(graph, ops, [])
+    for name in sorted(graph.meta.object_graph_def.concrete_functions):
+        reach.add_function(name, bound_assets(graph, name))
+    # An op that TensorFlow lacks stops the loader before anything runs.
+    reach.nodes = [each for each in reach.nodes if each[1].op in ops]
+    return reach.risk()
 
 
-def _reads_bound_asset(saved: Proto, scope: Function, node: NodeDef) -> bool:
-    if not node.op.startswith("InitializeTableFromTextFile") or scope.name not in saved.concrete_functions:
-        return False
-    bound = saved.concrete_functions[scope.name].bound_inputs
-    arguments = [argument.name for argument in scope.function.signature.input_arg]
-    objects = dict(zip(arguments[len(arguments) - len(bound) :], bound, strict=False))
-    number = objects.get(node.input[1]) if len(node.input) > 1 else None
-    return number is not None and 0 <= number < len(saved.nodes) and saved.nodes[number].HasField("asset")
+def _folded_on_import(graph: Graph, ops: OpDefs) -> list[str]:
+    """Shape inference may compute any node that depends on constants alone."""
+    top = graph.top
+    variable = [op for op in top.by_op if op not in ops or ops[op].is_stateful or op in PLACEHOLDER_OPS]
+    fixed = top.by_name.keys() - top.descendants(node.name for node in top.with_op(*variable))
+    # A dataset does nothing until an iterator, which is stateful, asks it.
+    of_datasets = top.descendants(
+        node.name for op, nodes in top.by_op.items() if "Dataset" in op for node in nodes
+    )
+    return sorted(fixed - of_datasets)
 
 
-def _is_asset(graph: Graph, top: Scope, reference: str) -> bool:
-    """The loader feeds an asset's path to a tensor; TensorFlow 2 passes it on through a variable."""
-    fed = {node_of(asset.tensor_info.name) for asset in roles.assets(graph)}
-    references = [reference]
-    if variable := variable_behind(top, reference):
-        writes = [n for n in top.with_op("AssignVariableOp") if node_of(n.input[0]) == variable]
-        references = [node.input[1] for node in writes]
-    sources = [origin_of(top, each)[0] for each in references]
-    return bool(sources) and all(source is not None and source.name in fed for source in sources)
+def _reads_own_file(scope: Scope, node: NodeDef, own_files: FileOrigins) -> bool:
+    inputs, position = data_inputs(node), PATH_INPUT.get(node.op)
+    return (
+        position is not None
+        and position < len(inputs)
+        and file_behind(scope, inputs[position], own_files) is not None
+    )
+
+
+def _names_in(holder: NodeDef | FunctionDef) -> Iterator[str]:
+    """Whatever in its attributes could be a function's name, however deep."""
+    pending: list[AttrValue] = list(holder.attr.values())
+    while pending:
+        value = pending.pop()
+        for function in (value.func, *value.list.func):
+            yield function.name
+            pending += function.attr.values()
+        yield from (
+            text.decode(errors="replace") for text in (value.s, *value.list.s) if 0 < len(text) < 1000
+        )

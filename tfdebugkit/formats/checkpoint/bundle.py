@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from tfdebugkit.files.damage import Damage
 from tfdebugkit.files.line_ends import CHUNK_SIZE, only_crlf
 from tfdebugkit.files.sniff import Content, impostor, sniff
 from tfdebugkit.files.wire import Malformed
-from tfdebugkit.formats.checkpoint.shard_check import check_shard, split_strings
+from tfdebugkit.formats.checkpoint.non_finite import NonFinite
+from tfdebugkit.formats.checkpoint.shard_check import ShardContents, check_shard, split_strings
 from tfdebugkit.formats.checkpoint.slices import extents_of, piece_shape, slice_key
 from tfdebugkit.formats.checkpoint.stored import StoredCheckpoint
 from tfdebugkit.formats.checkpoint.table import NoFooter, Table
@@ -23,6 +24,7 @@ from tfdebugkit.targets.schemas import Proto, dtype_name, message
 
 MOST_INDEX_BYTES = 1 << 30
 MOST_SHARDS = 99_999
+MOST_SWAPPED = 16
 BIG_ENDIAN = 1
 
 
@@ -33,17 +35,33 @@ def shard_name(prefix: str, shard: int, total: int) -> str:
 @dataclass
 class Bundle(StoredCheckpoint):
     header: Proto = None
+    non_finite: NonFinite = field(default_factory=NonFinite)
 
     def verify(self, quick: bool) -> None:
-        contents: list[list[tuple[Piece, Variable]]] = [[] for _ in self.shards]
+        contents: list[ShardContents] = [[] for _ in self.shards]
         for variable in self.variables.values():
             for piece in variable.pieces:
                 contents[piece.shard].append((piece, variable))
-        for path, pieces in zip(self.shards, contents, strict=True):
-            try:
-                check_shard(path, pieces, quick)
-            except Damage as damage:
-                self.damage.append(damage)
+        watcher = None if self.header.endianness == BIG_ENDIAN else self.non_finite
+        found = {at: _damage_of(path, contents[at], quick, watcher) for at, path in enumerate(self.shards)}
+        failed = {at: damage for at, damage in found.items() if damage}
+        if 1 < len(failed) <= MOST_SWAPPED and self._unswap({at: contents[at] for at in failed}):
+            self.non_finite = NonFinite()
+            self.verify(quick)
+        else:
+            self.damage += failed.values()
+
+    def _unswap(self, contents: dict[int, ShardContents]) -> bool:
+        """Whether each of these shards is in another's file. Then `shards` is put right."""
+        files, found = [self.shards[at] for at in contents], {}
+        for at, pieces in contents.items():
+            file = next((path for path in files if not _damage_of(path, pieces, quick=False)), None)
+            if file is None:
+                return False
+            files.remove(file)
+            found[at] = file
+        self.shards = [found.get(at, path) for at, path in enumerate(self.shards)]
+        return True
 
     def piece_bytes(self, piece: Piece) -> Iterator[bytes]:
         with self.shards[piece.shard].open("rb") as file:
@@ -61,6 +79,16 @@ class Bundle(StoredCheckpoint):
         for chunk in self.piece_bytes(piece):
             values = np.frombuffer(chunk, numpy_type(variable.dtype))
             yield values.byteswap() if self.header.endianness == BIG_ENDIAN else values
+
+
+def _damage_of(
+    path: Path, contents: ShardContents, quick: bool, non_finite: NonFinite | None = None
+) -> Damage | None:
+    try:
+        check_shard(path, contents, quick, non_finite)
+    except Damage as damage:
+        return damage
+    return None
 
 
 def read_bundle(index: Path, data_file: Callable[[int, int], Path]) -> Bundle:

@@ -9,6 +9,7 @@ from tfdebugkit.files.line_ends import CHUNK_SIZE, only_crlf, open_undone
 from tfdebugkit.files.progress import progress
 from tfdebugkit.files.sniff import impostor, sniff
 from tfdebugkit.files.wire import Malformed, extend_crc32c, masked, read_varint
+from tfdebugkit.formats.checkpoint.non_finite import NonFinite
 from tfdebugkit.formats.checkpoint.slices import piece_shape
 from tfdebugkit.formats.weights import Piece, Variable
 
@@ -16,7 +17,7 @@ ShardContents = list[tuple[Piece, Variable]]
 CHECKSUM_SIZE = 4
 
 
-def check_shard(path: Path, stored: ShardContents, quick: bool) -> None:
+def check_shard(path: Path, stored: ShardContents, quick: bool, non_finite: NonFinite | None = None) -> None:
     """Raises the Damage. `quick` reads the data only if the file's size is wrong."""
     stored.sort(key=lambda pair: pair[0][1:3])
     expected = max((piece.offset + piece.size for piece, _ in stored), default=0)
@@ -32,7 +33,7 @@ def check_shard(path: Path, stored: ShardContents, quick: bool) -> None:
         [pair for pair in stored if pair[0].offset + pair[0].size <= size] if size < expected else stored
     )
     with path.open("rb", CHUNK_SIZE) as file:
-        failed = _failing(file, present, min(size, expected), path.name)
+        failed = _failing(file, present, min(size, expected), path.name, non_finite)
     if not failed and size >= expected:
         return
     # Weights can look like anything, so only a file that fails is asked what else it might be.
@@ -79,7 +80,9 @@ def _names(stored: ShardContents) -> list[str]:
     return list(dict.fromkeys(variable.name for _, variable in stored))
 
 
-def _failing(file: BinaryIO, stored: ShardContents, total: int, label: str) -> ShardContents:
+def _failing(
+    file: BinaryIO, stored: ShardContents, total: int, label: str, non_finite: NonFinite | None = None
+) -> ShardContents:
     failed, position = [], 0
     with progress(total, label) as advance:
         for pair in stored:
@@ -89,16 +92,15 @@ def _failing(file: BinaryIO, stored: ShardContents, total: int, label: str) -> S
             position = offset + size
             if variable.dtype in ("string", "variant"):
                 crc = _structured_crc(file.read(size), variable.dtype, piece_shape(variable.shape, extents))
-            elif size <= CHUNK_SIZE:
-                crc = extend_crc32c(0, file.read(size))
+                advance(size)
             else:
                 crc = 0
-                while size > CHUNK_SIZE:
-                    crc = extend_crc32c(crc, file.read(CHUNK_SIZE))
-                    size -= CHUNK_SIZE
-                    advance(CHUNK_SIZE)
-                crc = extend_crc32c(crc, file.read(size))
-            advance(size)
+                for done in range(0, size, CHUNK_SIZE):
+                    data = file.read(min(CHUNK_SIZE, size - done))
+                    crc = extend_crc32c(crc, data)
+                    if non_finite:
+                        non_finite.look(variable.name, variable.dtype, data, is_start=not done)
+                    advance(len(data))
             if crc is None or masked(crc) != saved_crc:
                 failed.append(pair)
     return failed

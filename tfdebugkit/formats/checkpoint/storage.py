@@ -1,5 +1,6 @@
 """Read and write the weights at a prefix, for checkpoints and SavedModels alike."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tfdebugkit.files.copying import copy_files
@@ -23,11 +24,26 @@ def read_weights_into(model: Model, quick: bool) -> None:
             model.unfinished_save = read_parts(location, quick)
             return
         model.weights = weights = _read_index(location)
+        as_named = list(weights.shards)
         weights.verify(quick)
         model.damage += weights.damage
+        if weights.shards != as_named:
+            model.location = _with_files_swapped(location, dict(zip(as_named, weights.shards, strict=True)))
         if quick:
             why = "--quick reads the index and the files' sizes, and not the data"
             model.skipped.append(Skipped("checksums", why))
+        elif not isinstance(weights, Bundle):
+            model.skipped.append(Skipped("values", "a V1 checkpoint is not searched for NaN; diff does that"))
+        elif not weights.non_finite.complete:
+            model.skipped.append(
+                Skipped("values", "only the start of large tensors was searched for NaN; diff reads all")
+            )
+
+
+def _with_files_swapped(location: Location, right_files: dict[Path, Path]) -> Location:
+    given_apart = location.weights_from and _with_files_swapped(location.weights_from, right_files)
+    files = {name: right_files.get(path, path) for name, path in location.files.items()}
+    return replace(location, files=files, weights_from=given_apart)
 
 
 def _read_index(location: Location) -> StoredCheckpoint:

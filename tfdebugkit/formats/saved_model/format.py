@@ -44,7 +44,7 @@ class SavedModel(Format):
             read_weights_into(model, quick)
         elif any(graph.meta is not None and graph.meta.saver_def.restore_op_name for graph in model.graphs):
             model.damage.append(_why_no_variables(location.folder / "variables"))
-        check_assets(model)
+        check_assets(model, quick)
         extras = (location.folder / name for name in (*self.subfolders[1:], *self.companions, "debug"))
         model.attachments = {path.name: path for path in extras if os.path.lexists(path)}
         return model

@@ -1,7 +1,8 @@
 """A file of the model is under another name.
 
 A browser saves a second download as `model.ckpt (1).index`, and TensorFlow finds a checkpoint's files only by
-their exact names. `fix` copies them under those names; the checksums then show whether they belong together.
+their exact names. Shards that were swapped are told apart by their checksums. `fix` copies the files under
+the right names; the checksums then show whether they belong together.
 """
 
 from collections.abc import Iterator

@@ -13,6 +13,7 @@ from tfdebugkit.edit.files import rename_graph
 from tfdebugkit.files.sniff import GraphForm
 from tfdebugkit.formats.graphdef.graph_file import GraphFile, form_by_name
 from tfdebugkit.formatting import literal
+from tfdebugkit.graph.view import VARIABLE_OPS
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
@@ -45,7 +46,13 @@ def check(case: Case) -> Iterator[Problem]:
     else:
         return
     right, repair = _right_name(file, name), None
-    if file.form in (GraphForm.GRAPH, expected) or not location.prefix:
+    # Under its right name it would be parted from the weights, so it must be able to do without them.
+    is_frozen = not any(graph.top.with_op(*VARIABLE_OPS) for graph in file.graphs)
+    if (
+        file.form is expected
+        or not location.weight_files
+        or (file.form is GraphForm.GRAPH and (is_frozen or not location.is_folder))
+    ):
         repair = Repair(f"Name it {right}", partial(rename_graph, case.model, right))
     severity: Severity = "error" if fails else "warning"
     yield Problem(severity, headline, [], _loader(case, file, right), file.path, facts, repair)

@@ -18,6 +18,7 @@ from tfdebugkit.rules.symptom import MatchedError, Symptom
 LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"
 HARMLESS = re.compile(rf"{LOCAL}(?:/(?:device:)?cpu(?::[0*])?)?/?", re.I)
 GPU = re.compile(rf"{LOCAL}/?(?:device:)?gpu(?::[\d*]+)?", re.I)
+ON_THIS_MACHINE = re.compile(rf"{LOCAL}/?(?:device:)?[cg]pu(?::[\d*]+)?", re.I)
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -33,7 +34,7 @@ def check(case: Case) -> Iterator[Problem]:
     if not sites:
         return
     devices, names = sorted({site.node.device for site in sites}), [site.name for site in sites]
-    elsewhere = any(not GPU.fullmatch(site.node.device) and not site.scope.name for site in sites)
+    elsewhere = any(_cannot_be_placed(site) and case.is_called(site) for site in sites)
     yield Problem(
         "error" if elsewhere and not case.model.is_live else "warning",
         f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without "
@@ -44,6 +45,11 @@ def check(case: Case) -> Iterator[Problem]:
         {"device": devices[0], "devices": devices, "nodes": names},
         Repair("Remove the device pins", for_each(lambda site: site.node.ClearField("device"), sites)),
     )
+
+
+def _cannot_be_placed(site: Site) -> bool:
+    """In a function, TensorFlow finds another device by itself, though not another machine."""
+    return not (ON_THIS_MACHINE if site.scope.name else GPU).fullmatch(site.node.device)
 
 
 def _explain(error: MatchedError) -> Problem:

@@ -22,6 +22,7 @@ from tfdebugkit.rules.kernel._matching import Types, has_kernel, types_of
 from tfdebugkit.rules.kernel._reasons import no_kernel, type_not_allowed
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
+from tfdebugkit.rules.version._attributes import objections
 from tfdebugkit.rules.version.removed_op import refused_sites
 
 LESSON = "03_int32_reciprocal"
@@ -50,8 +51,12 @@ def check(case: Case) -> Iterator[Problem]:
             continue
         groups: dict[Types, list[Site]] = defaultdict(list)
         read = types_of(tensorflow.ops[op])
-        for site in case.placed_sites(op):
-            groups[read(site.node)].append(site)
+        for alike in case.alike(op):
+            # An attribute that the op does not allow is another rule's matter.
+            if not objections(tensorflow.ops[op], alike[0].node) and (
+                placed := list(filter(case.is_placed, alike))
+            ):
+                groups[read(alike[0].node)] += placed
         for types, sites in groups.items():
             if not has_kernel(kernels, types):
                 yield _problem(case, op, types, sites)

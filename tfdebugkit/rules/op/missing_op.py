@@ -3,7 +3,7 @@
 TensorFlow names the first such op; `check` names them all, and where each lived. `fix` replaces those that
 are plain tensor arithmetic with a function of core ops, so that the copy needs nothing installed. Where
 inference does not need the op, it removes that branch or function and says so. `--op-library FILE` counts
-your own compiled ops as present. An op in a function that loading and inference never call is a warning.
+your own compiled ops as present. An op in a function that no loader reads is a warning.
 """
 
 from collections import defaultdict
@@ -79,11 +79,9 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
         *evidence,
     ]
     if not called:
-        lines.append(
-            "only in functions that inference never calls; a loader that reads every function still fails"
-        )
+        lines.append("only in functions that inference never calls; tf.saved_model.load reads those too")
     return Problem(
-        "error" if called else "warning",
+        "error" if any(map(case.is_read, sites)) else "warning",
         f"{some(ops, 3)} ({count(len(sites), 'node')}) {story}; {case.tensorflow.name} lacks "
         + ("it" if len(ops) == 1 else "them"),
         lines,

@@ -22,7 +22,9 @@ class Comparison:
 
     def __post_init__(self) -> None:
         stored = self.weights.variables
-        shift = None if all(want.name in stored for want in self.wanted) else renumbered(self.wanted, stored)
+        complete = all(want.name in stored for want in self.wanted)
+        object_names = {} if complete else variable_names(self.weights)
+        shift = None if complete else renumbered(self.wanted, stored, object_names)
         moved = shift.stored_as if shift else {}
         shared = [
             (want, stored[want.name])
@@ -36,7 +38,6 @@ class Comparison:
         ]
         self.reshaped = [pair for pair in shared if not same_shape(*pair)]
         self.retyped = [(a, b) for a, b in shared if a.dtype != b.dtype and same_shape(a, b)]
-        object_names = variable_names(self.weights) if self.missing else {}
         self.mapping = shift or infer(self.missing, self.unused, object_names)
         self.lost = [want for want in self.missing if want.name not in self.mapping.stored_as]
 

@@ -62,6 +62,13 @@ def infer(missing: list[ExpectedVariable], unused: list[Variable], object_names:
 
     accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), BY_OBJECT, True)
     by_object = len(mapping.stored_as)
+    # A layer of the same kind with another number is another layer, whatever its key may look like.
+    kinds = {_without_numbers(name) for name in wants}
+    stored = {
+        key: each
+        for key, each in stored.items()
+        if key not in object_names or _without_numbers(object_names[key]) not in kinds
+    }
     renamed = "TensorFlow renamed its RNN variables (weights and biases became kernel and bias in 1.2)"
     accept(_pairs(wants, _modern, stored, _modern), renamed, True)
     layers = "the layers come from another library: weights and biases here are kernel and bias there"
@@ -71,19 +78,25 @@ def infer(missing: list[ExpectedVariable], unused: list[Variable], object_names:
     return mapping
 
 
-def renumbered(wanted: list[ExpectedVariable], variables: dict[str, Variable]) -> Mapping | None:
+def renumbered(
+    wanted: list[ExpectedVariable], stored: dict[str, Variable], object_names: dict[str, str]
+) -> Mapping | None:
     """Suffixes such as _1 shift every layer of a kind, so a name that both sides have may mean another layer.
 
     The shift is evidence only if it gives each wanted variable one that fits, and leaves no such layer over.
     """
     wants = {each.name: each for each in wanted}
+    by_name = not any(VALUE_SUFFIX in name for name in wants)
+    keys = {object_names.get(key, key) if by_name else key: key for key in stored}
+    variables = {name: stored[key] for name, key in keys.items()}
     pairs = _pairs(wants, _renumbering(list(wants)), variables, _renumbering(list(variables)))
     if len(pairs) < len(wants) or not all(_fits(wants[a], variables[b]) for a, b in pairs.items()):
         return None
     moved = {a: b for a, b in pairs.items() if a != b}
     kinds, claimed = set(map(_without_numbers, moved)), set(pairs.values())
-    if any(_without_numbers(name) in kinds for name in variables.keys() - claimed):
+    if not moved or any(_without_numbers(name) in kinds for name in variables.keys() - claimed):
         return None
+    moved = {a: keys[b] for a, b in pairs.items() if a != keys[b]}
     return Mapping(
         moved, ["the names differ by suffixes such as _1: one of the graphs was built twice"], False
     )

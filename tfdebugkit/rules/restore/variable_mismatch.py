@@ -5,18 +5,21 @@ reshaped and retyped variable, and the reason. It compares a `.meta` or SavedMod
 graph with `--checkpoint`, and a live tf.Module, Checkpoint or Keras model with `checkpoint=`.
 
 `fix` writes a checkpoint under the names that the graph wants. TensorFlow's own renames are safe. A mapping
-that is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Weights are never
-invented, cropped or cast.
+that is inferred needs `--unsafe`, and is offered only if it is unambiguous and complete. Where only the
+optimizer's state is missing, it is added as the graph would initialise it. Weights are never invented,
+cropped or cast.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from tfdebugkit.edit.plans import Refusal
+from tfdebugkit.edit.weights.initial_values import add_variables, initial_value
 from tfdebugkit.edit.weights.rename import rename_variables
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY
 from tfdebugkit.formatting import aligned, count, literal, some
-from tfdebugkit.graph.expected import expected_variables
+from tfdebugkit.graph.expected import ExpectedVariable, expected_variables
 from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
@@ -93,8 +96,10 @@ def _severity(case: Case, comparison: Comparison) -> Severity:
 def _repair(case: Case, comparison: Comparison) -> Repair | None:
     weights, mapping = comparison.weights, comparison.mapping
     keeps_objects = any(want.name == OBJECT_GRAPH_KEY for want in comparison.wanted)
-    if comparison.lost or comparison.reshaped or comparison.retyped or case.model.is_live or keeps_objects:
+    if comparison.reshaped or comparison.retyped or case.model.is_live or keeps_objects:
         return None
+    if comparison.lost:
+        return None if mapping.stored_as else _fresh_optimizer(case, comparison.lost)
     renames = {old: new for new, old in mapping.stored_as.items()}
     drops = {OBJECT_GRAPH_KEY} & weights.variables.keys()
     return Repair(
@@ -103,6 +108,22 @@ def _repair(case: Case, comparison: Comparison) -> Repair | None:
         mapping.safe,
         [f"{old} -> {new}" for old, new in renames.items()],
     )
+
+
+def _fresh_optimizer(case: Case, lost: list[ExpectedVariable]) -> Repair | None:
+    """Moving averages are left out: a model may predict with them."""
+    graph, names = case.model.main_graph, [each.name for each in lost]
+    if graph is None or any(not OPTIMIZER_STATE.search(name) or "MovingAverage" in name for name in names):
+        return None
+    try:
+        values = {each.name: initial_value(graph.top, each) for each in lost}
+    except Refusal:
+        return None
+    title = (
+        f"Add the optimizer's {count(len(names), 'variable')} with their initial values, so that"
+        " it starts afresh"
+    )
+    return Repair(title, partial(add_variables, case.model, values), details=names)
 
 
 def _advice(case: Case, comparison: Comparison, path: str) -> str:

@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.flatten import flatten
+from tfdebugkit.graph.harmless import is_harmless
 from tfdebugkit.graph.op_defs import output_index, type_of
 from tfdebugkit.graph.tensors import set_shape, shape_of
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
@@ -65,6 +66,12 @@ def follow(graph: Graph, given: Mapping[str, Shape], target: Target) -> Flow:
     if unknown:
         flow.gaps.append(f"nothing is known past {some(sorted(unknown))}, whose op TensorFlow lacks")
         kept -= top.descendants(unknown)
+    # Inference computes constants, so it must not be shown a node that could read a file.
+    for name in sorted(kept - inputs.keys()):
+        node = top.by_name[name]
+        if node.op in ops and not ops[node.op].is_stateful and not is_harmless(node) and name in kept:
+            flow.gaps.append(f"nothing is known past {name}, whose op {node.op} may touch files")
+            kept -= top.descendants([name])
     errors: dict[str, str] = {}
     shapes: Shapes = {}
     while len(errors) <= MOST_FAILURES:

@@ -23,7 +23,12 @@ def check(case: Case) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
         definition = case.tensorflow.ops[op]
         required = [attr.name for attr in definition.attr if not attr.HasField("default_value")]
-        lacking = [site for site in case.sites(op) if any(name not in site.node.attr for name in required)]
+        lacking = [
+            site
+            for sites in case.alike(op)
+            if not set(sites[0].node.attr).issuperset(required)
+            for site in sites
+        ]
         if lacking:
             attr = next(name for name in required if name not in lacking[0].node.attr)
             yield _problem(
@@ -60,7 +65,7 @@ def _problem(case: Case, sites: list[Site], complaint: str, attr: str | None = N
     except Refusal as refusal:
         evidence.append(str(refusal))
     return Problem(
-        "error" if any(map(case.is_called, sites)) else "warning",
+        "error" if any(map(case.is_read, sites)) else "warning",
         f"{op} ({count(len(sites), 'node')}) {complaint}",
         evidence,
         f"run: {case.fix_command()}"

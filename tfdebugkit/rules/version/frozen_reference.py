@@ -1,58 +1,92 @@
 """A frozen graph still tries to update what used to be a variable.
 
-Freezing turns variables into constants and leaves batch norm's updates of its moving averages in place. They
-need a reference, and TensorFlow says "was passed float ... incompatible with expected float_ref". `fix` turns
-RefSwitch into Switch and AssignSub into Sub: the results stay, and the averages, now constants, do not move.
+Freezing turns variables into constants and leaves their updates in place, such as those of batch norm's
+moving averages. They need a reference, and TensorFlow says "was passed float ... incompatible with expected
+float_ref". `fix` turns each update into arithmetic, and whatever read the variable after it reads that
+result. Nothing is stored for the next run, so this needs `--unsafe` unless only moving averages are
+concerned.
+
+TensorFlow 1 also froze resource variables that a function or a loop takes whole ("incompatible with expected
+resource"). `fix` hands it a variable that each run fills from the constant.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
-from tfdebugkit.edit.graph.nodes import drop_attrs
-from tfdebugkit.edit.plans import for_each
+from tfdebugkit.edit.graph.frozen import UPDATES, StoredUpdates, give_resources, resource_takers
+from tfdebugkit.edit.plans import Refusal
 from tfdebugkit.formatting import count, some
-from tfdebugkit.graph.view import Site, closure, node_of
+from tfdebugkit.graph.view import Graph
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
+from tfdebugkit.targets.protos import NodeDef
 
-CARRIERS = {f"Ref{op}": op for op in ("Switch", "Enter", "Identity")}
-UPDATES = {"AssignSub": "Sub", "AssignAdd": "Add", "Assign": "Identity"}
+WRITES_RESOURCE = (
+    "Assign",
+    "ResourceScatter",
+    "ResourceApply",
+    "ResourceSparseApply",
+    "ResourceStridedSlice",
+)
 
 
 def check(case: Case) -> Iterator[Problem]:
     for graph in case.model.graphs:
-        top = graph.top
-        takers: dict[str, list[str]] = defaultdict(list)
-        for node in top.with_op(*CARRIERS, *UPDATES):
-            takers[node_of(node.input[0]) if node.input else ""].append(node.name)
-        constants = {name for name in takers if name and top.by_name[name].op == "Const"}
-        reached = closure(constants, takers.__getitem__) - constants
-        sites = [Site(top, top.by_name[name]) for name in sorted(reached)]
-        if not sites:
-            continue
-        # Only a moving average is known not to matter to the next run.
-        averages = all(
-            "AssignMovingAvg" in s.name or "moving" in s.name.lower() for s in sites if s.node.op in UPDATES
-        )
-        yield Problem(
-            "error",
-            f"{count(len(sites), 'node')} still need a variable (float_ref) where freezing left a constant",
-            [f"nodes: {some(site.name for site in sites)}", f"constants: {some(sorted(constants))}"],
-            "freeze an inference graph (is_training=False), or run: "
-            f"{case.fix_command(*[] if averages else ['--unsafe'])}",
-            case.graph_path,
-            {"op": sites[0].node.op, "nodes": [site.name for site in sites], "variables": sorted(constants)},
-            Repair("Compute the updates without storing them", for_each(_without_reference, sites), averages),
-        )
+        if (updates := StoredUpdates(graph.top)).nodes:
+            yield _references(case, updates)
+        if takers := resource_takers(graph.top, case.tensorflow.ops):
+            nodes, constants = [node for node, _, _ in takers], [constant.name for _, _, constant in takers]
+            edit = partial(give_resources, graph.top, takers)
+            repair = Repair(
+                "Fill a variable from each constant", edit, _only_averages(_writes(graph, nodes)), alone=True
+            )
+            yield _problem(case, "resource", nodes, constants, repair)
 
 
-def _without_reference(site: Site) -> None:
-    node = site.node
-    if node.op == "Assign":
-        del node.input[0]
-    node.op = (CARRIERS | UPDATES)[node.op]
-    drop_attrs(node, "use_locking", "validate_shape")
+def _references(case: Case, updates: StoredUpdates) -> Problem:
+    try:
+        is_read_back = bool(updates.later_reads())
+    except Refusal as refusal:
+        return _problem(
+            case, "float_ref", updates.nodes, updates.constants, None, f"it cannot be repaired: {refusal}"
+        )
+    safe = not is_read_back and _only_averages([node for node in updates.nodes if node.op in UPDATES])
+    repair = Repair("Compute the updates without storing them", updates.apply, safe, alone=True)
+    return _problem(case, "float_ref", updates.nodes, updates.constants, repair)
+
+
+def _writes(graph: Graph, takers: list[NodeDef]) -> list[NodeDef]:
+    """Those that may write to the variables."""
+    nodes = [graph.top.by_name[name] for name in graph.top.descendants(node.name for node in takers)]
+    nodes += [
+        node
+        for name in graph.reachable_functions(graph.callees(nodes))
+        for node in graph.functions[name].nodes
+    ]
+    return [node for node in nodes if node.op.startswith(WRITES_RESOURCE)]
+
+
+def _only_averages(updates: list[NodeDef]) -> bool:
+    """Only a moving average is known not to matter to the next run."""
+    return all("moving" in node.name.lower() for node in updates)
+
+
+def _problem(
+    case: Case, needed: str, nodes: list[NodeDef], constants: list[str], repair: Repair | None, *more: str
+) -> Problem:
+    names, constants = list(dict.fromkeys(node.name for node in nodes)), sorted(set(constants))
+    advice = "freeze an inference graph (is_training=False)"
+    return Problem(
+        "error",
+        f"freezing left a constant where a variable ({needed}) is still needed, in"
+        f" {count(len(names), 'node')}",
+        [f"nodes: {some(names)}", f"constants: {some(constants)}", *more],
+        f"{advice}, or run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}" if repair else advice,
+        case.graph_path,
+        {"op": nodes[0].op, "nodes": names, "variables": constants},
+        repair,
+    )
 
 
 def _explain(error: MatchedError) -> Problem | None:

@@ -34,7 +34,7 @@ def check(case: Case) -> Iterator[Problem]:
             repair = None
             evidence.append(f"it cannot be replaced: {refusal}")
         yield Problem(
-            "error" if any(map(case.is_called, sites)) else "warning",
+            "error" if any(map(case.is_read, sites)) else "warning",
             f"{some(ops, 3)} ({count(len(sites), 'node')}) was removed at GraphDef version {notice.version}",
             evidence,
             f"run: {case.fix_command()}" if repair else f"change the model's code: {notice.explanation}",

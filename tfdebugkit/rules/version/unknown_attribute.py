@@ -2,7 +2,7 @@
 
 The model was written by a newer TensorFlow. Early versions refuse the node; later ones ignore the attribute,
 which is harmless only while it holds its default. `fix` removes it: safely where it is known to hold its
-default, and otherwise only with `--unsafe`.
+default or to change no result, and otherwise only with `--unsafe`.
 """
 
 from collections import defaultdict
@@ -19,6 +19,8 @@ from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 from tfdebugkit.targets.snapshot import snapshot
 
 FIRST_RELEASE_THAT_IGNORES_THEM = (2, 5)
+# They name, place or tune a node, and change no result.
+WITHOUT_EFFECT = ("debug_name", "allowed_devices", "metadata", "grad_a", "grad_b", "grad_x", "grad_y")
 Use = tuple[Site, str]
 
 
@@ -26,24 +28,20 @@ def check(case: Case) -> Iterator[Problem]:
     groups: dict[bool, list[Use]] = defaultdict(list)
     for op in filter(case.tensorflow.has_op, case.ops):
         known = {attr.name for attr in case.tensorflow.ops[op].attr}
-        for site in case.sites(op):
-            if not known.issuperset(site.node.attr):
-                for name in sorted(set(site.node.attr) - known):
-                    if not name.startswith("_"):
-                        groups[_holds_default(site, name)].append((site, name))
+        for sites in case.alike(op):
+            for name in sorted(set(sites[0].node.attr) - known):
+                if not name.startswith("_"):
+                    for site in sites:
+                        groups[name in WITHOUT_EFFECT or _holds_default(site, name)].append((site, name))
     refused = case.tensorflow.release < FIRST_RELEASE_THAT_IGNORES_THEM
     for is_default, uses in sorted(groups.items()):
         severity: Severity = "error" if refused else "note" if is_default else "warning"
         # Python's loaders of meta graphs drop such defaults themselves; C++ and Serving do not.
-        if refused and is_default and all(site.node.op in site.scope.graph.writer_ops for site, _ in uses):
+        if refused and is_default and all(_is_dropped_by_python(*use) for use in uses):
             severity = "warning"
         pairs = list(dict.fromkeys(f"{site.node.op}.{name}" for site, name in uses))
         names = list(dict.fromkeys(site.name for site, _ in uses))
-        effect = (
-            "each holds its default, so it changes nothing"
-            if is_default
-            else "it may change what the node computes"
-        )
+        effect = "as set here, it changes nothing" if is_default else "it may change what the node computes"
         yield Problem(
             severity,
             f"{case.tensorflow.name} does not know {count(len(pairs), 'attribute')}: {some(pairs)}",
@@ -65,6 +63,10 @@ def _holds_default(site: Site, name: str) -> bool:
         if a.name == name and a.HasField("default_value")
     )
     return bool(next(defaults, None) == node.attr[name])
+
+
+def _is_dropped_by_python(site: Site, name: str) -> bool:
+    return site.node.op in site.scope.graph.writer_ops and _holds_default(site, name)
 
 
 def _drop(use: Use) -> None:

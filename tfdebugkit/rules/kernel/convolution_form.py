@@ -1,0 +1,50 @@
+"""A convolution is grouped or dilated in a way that its CPU kernel refuses.
+
+A GPU takes all of these. On a CPU, a grouped Conv3D always fails, which is an error where the shapes in the
+file show it. A dilated Conv3D or transposed convolution runs only with oneDNN, which is on by default for x86
+since TensorFlow 2.9: that is a warning there, and an error before.
+
+`fix` splits a grouped Conv3D into one convolution per group, and turns a dilation into zeros between the
+filter's values. The weights stay as they are.
+"""
+
+from collections.abc import Iterator
+
+from tfdebugkit.edit.graph.convolutions import DILATED_OPS, groups_of, is_dilated, plan_plain_form
+from tfdebugkit.edit.plans import Refusal
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem, Repair
+
+FIRST_WITH_ONEDNN = (2, 9)
+
+
+def check(case: Case) -> Iterator[Problem]:
+    ops = case.tensorflow.ops
+    if grouped := [site for site in case.placed_sites("Conv3D") if groups_of(site, ops) > 1]:
+        yield _problem(case, grouped, "grouped", "no CPU kernel does that", always_fails=True)
+    dilated = [site for site in case.placed_sites(*DILATED_OPS) if is_dilated(site) and site not in grouped]
+    if dilated:
+        needs = "a CPU does that only with oneDNN"
+        yield _problem(case, dilated, "dilated", needs, case.tensorflow.release < FIRST_WITH_ONEDNN)
+
+
+def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: bool) -> Problem:
+    ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    evidence = [f"used by {some(names)}"]
+    try:
+        repair = Repair("Compute them as plain convolutions", plan_plain_form(sites, case.tensorflow.ops))
+        advice = f"run: {case.fix_command()}"
+    except Refusal as refusal:
+        repair, advice = None, "run it on a GPU"
+        evidence.append(f"it cannot be rewritten: {refusal}")
+    return Problem(
+        "error" if always_fails and any(map(case.is_called, sites)) else "warning",
+        f"{some(ops)} ({count(len(sites), 'node')}) is {form}, and {why}",
+        evidence,
+        advice,
+        case.graph_path,
+        {"op": ops[0], "ops": ops, "device": "CPU", "nodes": names},
+        repair,
+    )

@@ -1,0 +1,34 @@
+"""A node's attribute has a value that this TensorFlow does not allow.
+
+An op's definition gives each attribute a kind, and often a list of values or a minimum. Later releases allow
+more, such as the padding `EXPLICIT` or the type bfloat16, so the graph most often comes from a newer
+TensorFlow, or was edited. No other value is known to mean the same, so `fix` offers nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tfdebugkit.formatting import count, some
+from tfdebugkit.graph.view import Site
+from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.version._attributes import objections
+
+
+def check(case: Case) -> Iterator[Problem]:
+    for op in filter(case.tensorflow.has_op, case.ops):
+        groups: dict[tuple[str, str], list[Site]] = defaultdict(list)
+        for sites in case.alike(op):
+            for refused in objections(case.tensorflow.ops[op], sites[0].node).items():
+                groups[refused] += sites
+        for (attr, why), sites in groups.items():
+            names = [site.name for site in sites]
+            yield Problem(
+                "error" if any(map(case.is_read, sites)) else "warning",
+                f"{op} ({count(len(sites), 'node')}) has an attribute {attr} that"
+                f" {case.tensorflow.name} refuses",
+                [why, f"used by {some(names)}"],
+                "use the TensorFlow that wrote the model, or export it again",
+                case.graph_path,
+                {"op": op, "attr": attr, "nodes": names},
+            )
