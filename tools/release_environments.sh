@@ -19,7 +19,8 @@ for release in "$@"; do
   [ -x "$base/bin/python" ] || micromamba create --quiet --yes --prefix "$base" --channel conda-forge "python=$python" pip
   "$base/bin/python" -m venv "$folder/$release"
   if [ $python = 3.7 ]; then  # uv does not serve it
-    "$folder/$release/bin/python" -m pip install --quiet --only-binary grpcio "tensorflow==$release.*" "${extras[@]}"
+    "$base/bin/python" -m pip --python "$folder/$release/bin/python" install --quiet --only-binary grpcio \
+      "tensorflow==$release.*" "${extras[@]}"
   else
     uv pip install --quiet --python "$folder/$release/bin/python" "tensorflow==$release.*" "${extras[@]}"
   fi

@@ -143,7 +143,7 @@ class ExportVerifier:
     def _trials(self, graph: Model, feeds: Arrays) -> list[Trial]:
         expected = self._run(graph, feeds, self.outputs, self.interpreter)
         if isinstance(expected, TensorFlowRaised):
-            if expected.lacks_kernel or expected.exception == "FailedPreconditionError":
+            if not expected.may_be_bad_input:
                 self.evidence.fail("the model loads, and fails when it runs", expected)
             why = " ".join(str(expected).split())[:200]
             self.evidence.skip("running", f"it refused made-up inputs; give --input or --reference ({why})")
