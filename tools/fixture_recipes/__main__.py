@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from . import addons, changed, checkpoints, contrib, removed, trained  # noqa: F401 (they fill RECIPES)
+from . import addons, changed, checkpoints, contrib, removed, trained, training  # noqa: F401 (they fill RECIPES)
 from .writing import RECIPES
 
 

@@ -30,6 +30,8 @@ def _zeros(shape: Shape, dtype: str) -> str | None:
     if shape is None or dtype in ("part", "unknown", "resource", "variant", "bfloat16") or dtype[0] == "q":
         return None
     sizes = tuple(size if size is not None else OPEN_SIZE if axis else 1 for axis, size in enumerate(shape))
+    if "int" in dtype and not sizes:  # Most often the size of the batch.
+        return f"np.ones((), {literal(dtype)})"
     return f'np.full({sizes}, b"")' if dtype == "string" else f"np.zeros({sizes}, {literal(dtype)})"
 
 

@@ -38,6 +38,7 @@ from tfdebugkit.targets.keras import vocabulary_of
 from tfdebugkit.targets.snapshot import snapshot
 
 MOST_LISTED = 8
+MOST_INPUT_LINES = 3
 # Errors of these families concern certain nodes, which the export may leave behind.
 NODE_FAMILIES = ("op", "kernel", "version")
 
@@ -84,7 +85,7 @@ class GraphExporter:
             return None, [self._refusal(obstacles)]
         untouched.set_inputs([replace(row, shape=None) for row in untouched.inputs])
         baseline = Baseline(untouched, assets, self.interface.switches, sized.trial, sized.freed, self.model)
-        applied = Applied(self.form, title, True, self._details(candidate, sized))
+        applied = Applied(self.form, title, True, self._details(candidate, sized, keys))
         remarks = [finding("export-caveat", Problem("warning", text)) for text in excerpt.warnings]
         return Export(model, applied, lambda evidence: ExportVerifier(evidence, baseline).verify()), remarks
 
@@ -193,13 +194,15 @@ class GraphExporter:
         headline = f"{count(len(ops), 'op')} of the graph cannot become Keras layers: {', '.join(ops)}"
         return finding("no-keras-layer", Problem("error", headline, lines, advice, facts=facts))
 
-    def _details(self, candidate: Candidate, sized: Sized) -> list[str]:
+    def _details(self, candidate: Candidate, sized: Sized, keys: dict[str, str]) -> list[str]:
         excerpt = sized.excerpt
         rows = [
             e if e.shape is not None else likely
             for e, likely in zip(excerpt.inputs, sized.likely, strict=True)
         ]
         inputs = [f"input {row.name}: {row.dtype} {shape_text(row.shape)}" for row in rows]
+        if len(rows) > MOST_INPUT_LINES:
+            inputs = [f"{len(rows)} inputs: {some(keyed(rows, keys))}"]
         outputs = [f"output {name}: {why}" for name, why in self._outputs(candidate).items()]
         return inputs + outputs + excerpt.notes
 

@@ -18,7 +18,7 @@ def live_units(model: Any) -> list[Unit]:
 
 def _units(lineage: list[Any]) -> Iterator[Unit]:
     layer = lineage[-1]
-    parts = [each for each in layer._flatten_layers(include_self=False, recursive=False)]
+    parts = list(layer._flatten_layers(include_self=False, recursive=False))
     inner = {id(variable) for part in parts for variable in part.weights}
     scope = "/".join(each.name for each in lineage[1:]) or layer.name
     variables: dict[str, Any] = {}

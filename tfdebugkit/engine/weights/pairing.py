@@ -129,9 +129,8 @@ class Pairer:
             elif slots:
                 role = slots[0][1]
                 fitting = [unit for unit in candidates if next(iter(unit.arrays)) in ("", role)] or candidates
-                for live, found in self._in_order(
-                    [u for u, _ in slots], fitting, lambda u: u.arrays[role].name
-                ):
+                names = {unit: unit.arrays[role].name for unit, _ in slots}
+                for live, found in self._in_order(list(names), fitting, names.__getitem__):
                     by = "shape" if len(slots) == 1 else "order"
                     self.matches.append(Match(live, role, next(iter(found.arrays.values())), by))
 

@@ -18,7 +18,7 @@ class Array(NamedTuple):
 
 @dataclass(eq=False)
 class Unit:
-    """`arrays` is keyed by role, such as "kernel". A file that gives no roles has positions in their place."""
+    """`arrays` is keyed by role, such as "kernel". Where a file gives no roles, they are positions."""
 
     scope: str
     arrays: dict[str, Array]

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.inference.dataflow import Dataflow
+from tfdebugkit.graph.inference.embedded import embedded_data
 from tfdebugkit.graph.inference.objectives import Objective, find_objectives, those_that_ran
 from tfdebugkit.graph.inference.predictions import Prediction, is_loss, last_layers, prediction_after
 from tfdebugkit.graph.inference.sources import needed_sources
@@ -52,6 +53,11 @@ def find_interface(
     if served and not outputs:
         inputs = [*inputs, *(row.name for row in served.inputs.values() if row.name not in fixed)]
 
+    flow = Dataflow(graph, forward, fixed, inputs)
+    if not (served or flow.layers) and (embedded := embedded_data(graph, forward)):
+        inputs = [*inputs, *embedded]
+        flow = Dataflow(graph, forward, fixed, inputs)
+
     def candidate(predictions: dict[str, str]) -> Candidate:
         return Candidate(predictions, needed_sources(graph.top, predictions, inputs, fixed))
 
@@ -60,7 +66,6 @@ def find_interface(
     if served:
         names = [row.name for row in served.outputs.values()]
         return Interface([candidate(dict.fromkeys(names, f"the signature {served.name} has it"))], switches)
-    flow = Dataflow(graph, forward, fixed, inputs)
     objectives = those_that_ran(find_objectives(flow), stored)
     found = [each for objective in objectives for each in _trained(flow, objective, objectives)]
     found = _distinct(flow, found or _untrained(flow, [row.name for row in roles.outputs(graph, ops)]))

@@ -50,6 +50,8 @@ def noted_shape(graph: Graph, tensor: str) -> Shape:
     node, index = producer(graph.top, tensor), output_index(tensor, None, None)
     if node.op.startswith("Placeholder") and (declared := graph.declared_shape(node)) is not None:
         return declared
+    if node.op == "Const":
+        return stored_shape(node)
     for key in ("_output_shapes", "output_shapes"):
         noted = attribute(node, key) or []
         if index < len(noted) and isinstance(noted[index], list):

@@ -1,6 +1,5 @@
 """The part of a graph between chosen inputs and outputs, with training turned off."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
@@ -22,7 +21,7 @@ from tfdebugkit.graph.inference.training_mode import (
 )
 from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.op_defs import output_index
-from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, data_inputs, node_of
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, closure, data_inputs, node_of
 from tfdebugkit.report import TensorRow, UsageError
 from tfdebugkit.targets.schemas import Proto
 
@@ -233,10 +232,14 @@ def _drop_training_dependencies(excerpt: Excerpt) -> None:
     updates = [node.name for node in top.with_op("AssignSub", "AssignSubVariableOp")]
     averaging = set(moving_averages(top).values())
     updates = [name for name in updates if node_of(behind(top, top.by_name[name].input[0])) in averaging]
-    counting = {name for name in top.by_name if re.fullmatch(r"global_step/(add|Identity|read)", name)}
+    counting = closure(top.by_name.keys() & {"global_step"}, lambda name: _takers(top, name))
     unwanted = {f"^{name}" for name in top.descendants(unfed) | _waiting_only(excerpt, updates) | counting}
     for node in top.nodes if unwanted else ():
         node.input[:] = [each for each in node.input if each not in unwanted]
+
+
+def _takers(top: Scope, name: str) -> list[str]:
+    return [e for e in top.consumers.get(name, ()) if name in map(node_of, data_inputs(top.by_name[e]))]
 
 
 def _waiting_only(excerpt: Excerpt, names: list[str]) -> set[str]:
