@@ -14,7 +14,7 @@ from tfdebugkit.options import (
     Request,
     from_keywords,
 )
-from tfdebugkit.render.displayed import displayed
+from tfdebugkit.render.displayed import displayed, refusing_in_keywords
 from tfdebugkit.report import Diff, Explanation, FixReport, Inspection, Report, UsageError
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ class CheckpointError(FileNotFoundError):
         self.report = report
 
 
+@refusing_in_keywords
 def check(
     *models: Any,
     checkpoint: AnyPath | None = None,
@@ -66,6 +67,7 @@ def check_models(models: Sequence[Any], options: Options, html: AnyPath | None, 
     return displayed(report)
 
 
+@refusing_in_keywords
 def fix(
     path: AnyPath,
     out: AnyPath,
@@ -113,6 +115,7 @@ def explain(error: str | BaseException | os.PathLike[str]) -> Explanation:
     return displayed(engine.explain(read_log(Path(error)) if isinstance(error, os.PathLike) else error))
 
 
+@refusing_in_keywords
 def inspect(model: Any, find: str | None = None) -> Inspection:
     """Variables, inputs, outputs, signatures, ops and writer version, of a path or a live graph.
 
@@ -123,6 +126,7 @@ def inspect(model: Any, find: str | None = None) -> Inspection:
     return displayed(engine.inspect(model, find))
 
 
+@refusing_in_keywords
 def diff(a: Any, b: Any) -> Diff:
     """What changed between two checkpoints, or two graphs on disk or live."""
     from tfdebugkit.engine.diff import models as engine

@@ -186,7 +186,7 @@ def run() -> int:
     except click.ClickException as error:
         return refuse(f"{error.format_message()} See --help.")
     except UsageError as error:
-        return refuse(str(error))
+        return refuse(str(error.args[0]))
     except MemoryError:
         return refuse("this input needs more memory than is available")
     except click.Abort:

@@ -1,5 +1,6 @@
 """The notebooks as a person uses them: by clicking, in a real browser."""
 
+import re
 import shutil
 
 import nbformat
@@ -54,7 +55,7 @@ def test_repairing_a_broken_model_in_the_workbench(lab, page):
     expect(bench.locator(MARKUP)).to_have_count(0)
     bench.get_by_role("button", name="Repair a copy").click()
     bench.get_by_label("Write the copy to").fill("mended")
-    bench.get_by_role("button", name="Repair").click()
+    bench.get_by_role("button", name=re.compile("Repair$")).click()
     expect(bench).to_contain_text("Verified: TensorFlow loads and runs it")
     assert tfdebugkit.check(lab.folder / "mended/frozen.pb").ok
 

@@ -62,7 +62,7 @@ def test_every_kind_of_change_to_nodes(here):
 
 
 def test_a_graph_against_a_bare_checkpoint_is_a_wrong_call(here):
-    with pytest.raises(tfdebugkit.UsageError, match="--checkpoint"):
+    with pytest.raises(tfdebugkit.UsageError, match="checkpoint=PREFIX"):
         tfdebugkit.diff(FIXTURES / "gather_tree_12", save_variables("a/m", {"w": 1.0}, meta=False))
 
 

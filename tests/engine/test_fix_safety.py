@@ -106,7 +106,7 @@ def test_an_asset_that_is_a_link_out_needs_leave(old_model):
     asset = next((folder / "assets").iterdir())
     asset.rename("outside")
     asset.symlink_to(Path("outside").absolute())
-    with pytest.raises(tfdebugkit.UsageError, match="--follow-links"):
+    with pytest.raises(tfdebugkit.UsageError, match="follow_links=True"):
         tfdebugkit.fix(folder, "out")
     assert tfdebugkit.fix(folder, "followed", follow_links=True, quick=True).model
     assert tfdebugkit.fix(folder, "out", trust=True).model

@@ -1,8 +1,12 @@
 """Read HTML and widgets as a person would see them."""
 
+import os
 from html.parser import HTMLParser
 
 import ipywidgets as widgets
+
+from tfdebugkit.notebook.workbench.selection import Selection
+from tfdebugkit.notebook.workbench.tabs import WorkbenchTabs
 
 HOSTILE = "<script>alert(1)</script><img src=x>**b** $x^$ [red]模型[/red] \x1b[31m\u202e\udcff\"'&"
 AS_SHOWN = "<script>alert(1)</script><img src=x>**b** $x^$ [red]模型[/red] \\x1b[31m\\u202e\\udcff\"'&"
@@ -21,6 +25,12 @@ class Parsed(HTMLParser):
 
     def handle_data(self, data):
         self.runs.append(data)
+
+
+def desk_at(path, tab="Findings"):
+    tabs = WorkbenchTabs(Selection(os.path.normpath(path)), None)
+    tabs.turn_to(tab)
+    return tabs
 
 
 def shown(widget):

@@ -9,15 +9,19 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
 from papermill import inspect_notebook
+from PIL import Image
 
+from tests.support import FIXTURES
 from tests.workbench.reading import Parsed
 from tfdebugkit import UsageError
 from tfdebugkit.notebook import Workbench
 from tfdebugkit.notebook.lab import place_notebooks
 from tfdebugkit.notebook.workbench.bench import CheckFailed
 from tfdebugkit.notebook.workbench.parameters import Parameters
+from tfdebugkit.notebook.workbench.selection import Selection
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOK = ROOT / "notebooks/05_your_model.ipynb"
@@ -95,10 +99,16 @@ def test_a_misspelled_parameter_fails_the_run():
         ({"model": 123}, "-r model"),
         ({"checkpoint": "stripes"}, "no model"),
         ({"model": "dates", "inputs": "6,8"}, "must look like"),
-        ({"model": "dates", "inputs": "x=six"}, "no shape"),
+        ({"model": "dates", "inputs": "x=six"}, "not a shape"),
         ({"model": "dates", "repair_to": "stripes"}, "exists"),
         ({"model": ".", "repair_to": "new"}, "Name one of them"),
-        ({"model": "stripes", "checkpoint": "dates"}, "is no checkpoint"),
+        ({"model": "stripes", "checkpoint": "dates"}, "is not a checkpoint"),
+        ({"model": "dates", "to": "keras"}, "to was given, but no repair_to"),
+        ({"model": "dates", "repair_to": "new", "to": "onnx"}, "must be one of keras"),
+        ({"model": "dates", "repair_to": "new", "unsafe": "perhaps"}, "True or False"),
+        ({"model": "dates", "written_by": "old"}, "a TensorFlow version"),
+        ({"model": "dates", "try_on": "absent.png"}, "absent.png is not a file"),
+        ({"model": "dates", "pixels": "01"}, "pixels must be one of"),
         ({"report_path": "stripes"}, "is a folder"),
         ({"report_path": "dates/frozen.pb"}, "only a .json file"),
         ({"report_path": "dates/frozen.pb/a.json"}, "can be written"),
@@ -125,6 +135,43 @@ def test_fail_on(here, model, stopped_by, fail_on):
     else:
         bench.finish()
     assert len(read("report.json")["models"]) == 1
+
+
+@pytest.mark.parametrize("given", [{"repair_to": "copy"}, {"checkpoint": "stripes/model.ckpt-200"}])
+def test_the_gate_judges_the_models_beside_the_one_that_it_works_on(given):
+    shutil.copytree("stripes", "run", ignore=shutil.ignore_patterns("*-[234]00.*", "checkpoint"))
+    shutil.copytree(FIXTURES / "beam_saved_115", "run/export")
+    with pytest.raises(CheckFailed, match="missing-op"):
+        Workbench(model="run", fail_on="error", report_path="report.json", quick=True, **given).finish()
+    assert [model["health"] for model in read("report.json")["others"]["models"]] == ["error"]
+
+
+def test_in_a_tree_a_model_without_the_input_only_skips_its_shapes():
+    Workbench(model=".", inputs="images=6,16,16,1", report_path="report.json").finish()
+    report = read("report.json")
+    rules = {finding["rule"] for finding in report["findings"]}
+    assert {"missing-op", "truncated-file", "batch-size-change"} <= rules and "unreadable-file" not in rules
+    assert {"check": "shapes", "why": f"{Path('dates/frozen.pb')} has no input images"} in report["skipped"]
+
+
+def test_an_export_is_compared_and_tried(capsys):
+    Image.fromarray(np.tile(np.uint8([0, 255]), (8, 4))).save("upright.png")
+    bench = Workbench(
+        model="stripes/model.ckpt-200",
+        repair_to="copy",
+        to="keras",
+        inputs="images=?,8,8,1",
+        compare_with="stripes/model.ckpt-100",
+        try_on="upright.png",
+        report_path="report.json",
+    )
+    bench.show()
+    bench.finish()
+    report = read("report.json")
+    assert Path(report["repair"]["model"]) == Path("copy/model.keras")
+    assert {row["change"] for row in report["comparison"]["variables"]} == {"changed"}
+    assert bench._batch._answer(Selection("copy/model.keras")).outputs.popitem()[1].argmax() == 0
+    assert " --" not in capsys.readouterr().out
 
 
 def test_an_error_text_alone_is_judged_without_the_samples():

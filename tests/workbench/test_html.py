@@ -72,8 +72,11 @@ def test_a_tree_has_totals_by_cause_and_the_worst_models_first():
     assert runs.index("bad") < runs.index("fine")
 
 
-def test_an_explanation_links_to_its_lesson_but_a_page_links_nowhere():
+def test_an_explanation_links_to_its_lesson_if_that_is_beside_it_but_a_page_links_nowhere(here):
     explanation = r.Explanation([finding()])
+    assert Parsed(to_html(explanation)).links == []
+    assert "04_missing_gather_tree (tfdebugkit lab" in Parsed(to_html(explanation)).text
+    (here / "04_missing_gather_tree.ipynb").touch()
     assert Parsed(to_html(explanation)).links == ["04_missing_gather_tree.ipynb"]
     assert Parsed(to_page(explanation)).links == []
     assert "tfdebugkit rule missing-op" in to_page(explanation)

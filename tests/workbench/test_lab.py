@@ -50,4 +50,4 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert str(site / "tfdebugkit") in printed
     assert "tf.contrib.seq2seq" in printed
     assert sorted(os.listdir(tmp_path / "placed")) == NOTEBOOKS
-    assert sorted(os.listdir(site / "tfdebugkit/notebook/lessons")) == NOTEBOOKS
+    assert sorted(os.listdir(site / "tfdebugkit/lessons/notebooks")) == NOTEBOOKS

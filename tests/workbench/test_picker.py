@@ -42,6 +42,27 @@ def test_damaged_files_are_not_handed_on():
     buttons(picker)["model.ckpt-400"].click()
     assert handed == [os.path.join("stripes", "model.ckpt-100")]
     assert "not handed to TensorFlow" in text_of(picker)
+    assert picker.value == handed[0]
+    picker.value = "stripes/model.ckpt-400"
+    assert picker.value == handed[0]
+    assert CheckpointPicker("stripes", "stripes/model.ckpt-400").value is None
+
+
+def test_a_choice_that_is_damaged_later_is_dropped_on_refresh():
+    picker = CheckpointPicker("stripes", "stripes/model.ckpt-100")
+    os.truncate("stripes/model.ckpt-100.data-00000-of-00001", 9)
+    buttons(picker)["Refresh"].click()
+    assert picker.value is None and "Nothing is chosen" in text_of(picker)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"), [("strpes", "path-not-found"), ("dates/frozen.pb", "is not a ch")]
+)
+def test_a_mistyped_path_keeps_the_list_and_the_choice(typed, words):
+    picker = CheckpointPicker("stripes", "stripes/model.ckpt-100")
+    field(picker, "Folder").value = typed
+    assert words in text_of(picker)
+    assert picker.value == os.path.join("stripes", "model.ckpt-100") and len(prefixes(picker)) == 4
 
 
 def test_an_error_in_on_choose_fails_the_cell_at_first_and_is_shown_later():
@@ -50,9 +71,10 @@ def test_an_error_in_on_choose_fails_the_cell_at_first_and_is_shown_later():
 
     with pytest.raises(RuntimeError):
         CheckpointPicker("stripes", "stripes/model.ckpt-100", refuse)
-    picker = CheckpointPicker("stripes", on_choose=refuse)
+    picker = CheckpointPicker(shutil.copytree("stripes", "run[1]"), on_choose=refuse)
     buttons(picker)["model.ckpt-100"].click()
     assert "RuntimeError: it does not fit" in text_of(picker)
+    assert "Help: rename run[1], or run: tfdebugkit.fix(" in text_of(picker)
 
 
 def test_browsing_up_down_and_by_a_pasted_path(here):

@@ -15,6 +15,7 @@ from tfdebugkit.graph.view import Graph
 from tfdebugkit.options import Options
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.flow import MOST_STEPS, draw_flow, headline, lines_of
+from tfdebugkit.render.plots.functions import choices
 from tfdebugkit.render.plots.graph import draw_graph
 from tfdebugkit.render.plots.scopes import MOST_BOXES, neighbourhood, overview
 from tfdebugkit.report import FlowStep
@@ -84,6 +85,41 @@ def test_a_node_inside_a_function_is_drawn_there(request):
     drawn = words(draw_graph(graph, [site.name]))
     assert f"✖ {site.node.name}" in drawn
     assert any(site.scope.name in text for text in drawn)
+
+
+def test_a_saved_model_is_drawn_by_its_serving_function_or_by_another(here):
+    import tensorflow as tf
+
+    def layers(x):
+        for name in "hidden", "scores":
+            with tf.name_scope(name):
+                x = tf.nn.relu(x @ module.kernel)
+        return x
+
+    module = tf.Module()
+    module.kernel = tf.Variable(tf.eye(2))
+    module.many = [tf.Variable(0.0) for _ in range(20)]  # The saver's functions are then the largest.
+    module.serve = tf.function(layers, input_signature=[tf.TensorSpec([None, 2])], autograph=False)
+    for signatures in {"serving_default": module.serve}, {}:
+        tf.saved_model.save(module, "model", signatures)
+        graph = read_model(locate_one("model")).main_graph
+        assert {"x", "hidden", "scores"} <= set(words(draw_graph(graph)))
+    restore = next(name for _, name in choices(graph) if "traced_restore" in name)
+    assert "RestoreV2" in words(draw_graph(graph, function=restore))
+
+
+def test_a_graph_without_scopes_is_drawn_as_layers_with_the_saver_aside(here):
+    def build(tf):
+        x = tf.placeholder(tf.float32, [None, 2], "pixels")
+        for n in range(9):
+            kernel, bias = (tf.Variable(tf.ones([2, 2]), name=f"{letter}_{n}") for letter in "Wb")
+            x = tf.nn.relu(x @ kernel + bias)
+        tf.train.Saver()
+
+    diagram = overview(read_model(locate_one(freeze("g.pb", build))).main_graph.top, [])
+    joined = [diagram.boxes[at].label for at in sorted({at for arrow in diagram.arrows for at in arrow})]
+    assert joined == ["pixels", *(f"matmul{f'_{n}' * bool(n)} with W_{n}" for n in range(9))]
+    assert "save" in [box.label for box in diagram.boxes]
 
 
 @pytest.mark.parametrize("inputs", [{}, {"a": []}, {"a": ["b"], "b": ["a"]}, {"a": ["a", "gone"]}])

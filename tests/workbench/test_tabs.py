@@ -7,17 +7,22 @@ import ipywidgets as widgets
 import pytest
 
 import tfdebugkit
-from tests.workbench.reading import AS_SHOWN, HOSTILE, Parsed, buttons, field, pictures, shown, text_of
+from tests.workbench.reading import (
+    AS_SHOWN,
+    HOSTILE,
+    Parsed,
+    buttons,
+    desk_at,
+    field,
+    pictures,
+    shown,
+    text_of,
+)
+from tfdebugkit.notebook.workbench.parameters import Parameters
 from tfdebugkit.notebook.workbench.selection import Selection
 from tfdebugkit.notebook.workbench.tabs import WorkbenchTabs
 
 pytestmark = pytest.mark.usefixtures("here")
-
-
-def desk_at(path, tab="Findings"):
-    tabs = WorkbenchTabs(Selection(os.path.normpath(path)), None)
-    tabs.tabs.selected_index = tabs.tabs.titles.index(tab)
-    return tabs
 
 
 def test_a_repair_shows_its_plan_its_progress_and_how_to_load_the_copy():
@@ -36,7 +41,7 @@ def test_a_repair_shows_its_plan_its_progress_and_how_to_load_the_copy():
     assert "Verified: TensorFlow loads" in text_of(tabs)
     assert "Load it with" in text_of(tabs)
     assert tfdebugkit.check("修好 了/frozen.pb").ok
-    buttons(tabs)["Open the copy in the workbench"].click()
+    buttons(tabs)["Open the copy"].click()
     assert "No problem was found" in text_of(tabs)
 
 
@@ -47,15 +52,15 @@ def test_a_healthy_model_offers_no_repair():
 
 
 def test_the_variables_can_be_searched():
-    tabs = desk_at("stripes/model.ckpt-100", "Variables")
-    field(tabs, "Search").value = "DENSE"
+    tabs = desk_at("stripes/model.ckpt-100", "Contents")
+    field(tabs, "Search").value = "DENSE/"
     assert "dense/bias" in text_of(tabs)
     assert "conv/bias" not in text_of(tabs)
 
 
 def test_the_failing_node_is_marked_in_the_graph():
     tabs = desk_at("dates/frozen.pb", "Graph")
-    assert tabs.selection.failing_nodes == ["decoder/GatherTree"]
+    assert tabs.selection.marked("nodes") == ["decoder/GatherTree"]
     assert pictures(tabs) == [tabs.selection.graph_picture()]
 
 
@@ -66,7 +71,7 @@ def test_shapes_are_followed_and_a_wrong_one_gets_a_message():
     buttons(tabs)["Follow the shapes"].click()
     assert len(pictures(tabs)) == 1
     assert "24" in text_of(tabs.panels["Shapes"])
-    images.value = "six"
+    tabs.panels["Shapes"].fields["images"].value = "six"
     buttons(tabs)["Follow the shapes"].click()
     assert "'six' is not a shape" in text_of(tabs)
     assert pictures(tabs) == []
@@ -94,7 +99,9 @@ def test_a_saved_report_replaces_no_other():
 
 def test_a_pasted_error_is_explained():
     tabs = WorkbenchTabs(
-        Selection("dates/frozen.pb"), Path(), "Op type not registered 'GatherTree' in binary running on x"
+        Selection("dates/frozen.pb"),
+        Path(),
+        Parameters(error_text="Op type not registered 'GatherTree' in binary"),
     )
     assert "tf.contrib.seq2seq" in text_of(tabs)
     field(tabs, "Paste").value = "the cat is on the keyboard"
@@ -109,7 +116,7 @@ def test_every_tab_copes_with_a_broken_model(path):
     assert "✖ error" in text_of(tabs.tabs)
     for title in tabs.tabs.titles:
         tabs.turn_to(title)
-        assert "cannot do that" not in text_of(tabs.tabs)
+        assert ("cannot do that" in text_of(tabs.tabs)) == (title == "Try it")
         assert "Working" not in text_of(tabs.tabs)
 
 
@@ -128,8 +135,9 @@ def test_a_folder_with_one_model_is_answered_at_once_and_a_tree_on_request():
 def test_a_mistyped_path_gets_the_nearest_real_one():
     tabs = desk_at("dates/frozen.pb")
     field(tabs, "Folder").value = "stripes/model.ckpt-20"
-    assert "path-not-found" in text_of(tabs.tabs)
-    assert "model.ckpt-200" in text_of(tabs.tabs)
+    assert "path-not-found" in text_of(tabs.models)
+    assert "model.ckpt-200" in text_of(tabs.models)
+    assert "GatherTree" in text_of(tabs.tabs)
 
 
 def test_an_unsafe_repair_waits_for_leave():
@@ -140,13 +148,13 @@ def test_an_unsafe_repair_waits_for_leave():
     tabs = desk_at("int.pbtxt", "Repair")
     assert "Repair" not in buttons(tabs)
     assert "only an unsafe repair" in text_of(tabs)
-    assert tabs.repair.unsafe in shown(tabs)
-    tabs.repair.unsafe.value = True
+    assert tabs.repair.settings["unsafe"] in shown(tabs)
+    tabs.repair.settings["unsafe"].value = True
     assert "▲ unsafe" in text_of(tabs)
     assert "Repair" in buttons(tabs)
     buttons(tabs)[os.path.join("dates", "frozen.pb")].click()
     tabs.turn_to("Repair")
-    assert not tabs.repair.unsafe.value
+    assert not tabs.repair.settings["unsafe"].value
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a file name")
@@ -157,7 +165,7 @@ def test_a_hostile_name_stays_text_on_every_tab():
     for title in tabs.tabs.titles:
         tabs.turn_to(title)
         assert AS_SHOWN.replace("/", "") in text_of(tabs)
-        assert "cannot do that" not in text_of(tabs)
+        assert ("cannot do that" in text_of(tabs)) == (title == "Try it")
         for widget in shown(tabs):
             texts = [value for value in widget.get_state().values() if isinstance(value, str)]
             assert set("".join(texts)).isdisjoint("\x1b\u202e\udcff")

@@ -13,8 +13,10 @@ from tfdebugkit.files.progress import no_progress_bars, progress
 from tfdebugkit.formats.locate import locate
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import Model, read_model
+from tfdebugkit.formatting import some
+from tfdebugkit.graph import roles
 from tfdebugkit.options import Options
-from tfdebugkit.report import SEVERITIES, Finding, ModelRow, Report, UsageError
+from tfdebugkit.report import SEVERITIES, Finding, ModelRow, Report, Skipped, UsageError
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 
@@ -97,12 +99,24 @@ def _check_all(locations: list[Location], options: Options, processes: int) -> I
 def _check_among_others(location: Location, options: Options) -> Report:
     try:
         with no_progress_bars():
-            return _check_location(location, options)
+            return _check_with_its_own_inputs(read_model(location, options.quick), options)
     except (UsageError, MemoryError) as error:
         why = str(error) or "out of memory"
         problem = Problem("error", f"{location.path} was not checked", [why], file=location.path)
         findings = [finding("unreadable-file", problem)]
         return Report(findings, [], [model_row(location.path, location.kind, findings)])
+
+
+def _check_with_its_own_inputs(model: Model, options: Options) -> Report:
+    """The inputs were named for a whole tree, and not every model has them."""
+    graph = model.main_graph
+    lacking = [name for name in options.inputs if graph and not roles.has_input(graph, name)]
+    inputs = {name: shape for name, shape in options.inputs.items() if name not in lacking}
+    report = check_model(model, replace(options, inputs=inputs))
+    if lacking:
+        report.skipped = [each for each in report.skipped if inputs or each.check != "shapes"]
+        report.skipped.append(Skipped("shapes", f"{model.location.path} has no input {some(lacking)}"))
+    return report
 
 
 def _merge(report: Report, other: Report) -> None:

@@ -121,6 +121,10 @@ def input_nodes(graph: Graph) -> list[NodeDef]:
     return [n for n in placeholders if n.name != saver and not re.search(r"(^|/)save(_\d+)?/", n.name)]
 
 
+def has_input(graph: Graph, name: str) -> bool:
+    return node_of(name) in graph.top.by_name or any(name in each.inputs for each in signatures(graph))
+
+
 def input_node(graph: Graph, name: str) -> str:
     """A node's name, a tensor's, or a signature's key."""
     keys = {key: row.name for signature in signatures(graph) for key, row in signature.inputs.items()}

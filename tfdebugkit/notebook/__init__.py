@@ -4,6 +4,7 @@ from tfdebugkit.lazy import on_first_use
 
 _HOMES = {
     "CheckpointPicker": "notebook.picker:CheckpointPicker",
+    "ErrorBox": "notebook.error_box:ErrorBox",
     "Workbench": "notebook.workbench:Workbench",
     "expect_error": "notebook.expecting:expect_error",
     "set_up": "notebook.scratch:set_up",

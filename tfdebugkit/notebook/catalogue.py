@@ -1,8 +1,9 @@
 """The models under a folder, as a picker lists them: found quickly, and checked only when shown."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -11,14 +12,14 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from tfdebugkit.engine.check import check_model, model_row
+from tfdebugkit.engine.check import check_model
 from tfdebugkit.formats.checkpoint.grouping import step_of
 from tfdebugkit.formats.location import Location
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.formats.walk import walk
 from tfdebugkit.formatting import count, some
 from tfdebugkit.options import Options
-from tfdebugkit.report import Finding, UsageError
+from tfdebugkit.report import UsageError
 
 SEARCH_SECONDS = 3.0
 
@@ -44,24 +45,35 @@ class Entry:
         latest = max((each.st_mtime for each in self._stats), default=None)
         return "" if latest is None else f"{datetime.fromtimestamp(latest):%Y-%m-%d %H:%M}"
 
-    def check(self) -> None:
-        """Indexes, graphs and file sizes. Checksums wait until the model is chosen."""
+    @property
+    def key(self) -> str:
+        return os.path.normpath(self.location.path)
+
+    def check(self, options: Options, in_full: bool) -> None:
+        """Indexes, graphs and file sizes, and checksums only `in_full`."""
+        options = replace(options, quick=options.quick or not in_full)
         try:
-            self.judge(check_model(read_model(self.location, quick=True), Options(quick=True)).findings)
+            [row] = check_model(read_model(self.location, options.quick), options).models
+            self.health, self.causes = row.health, row.rules
         except UsageError as error:
             self.health, self.causes = "error", [str(error)]
 
-    def judge(self, findings: list[Finding]) -> None:
-        row = model_row(self.location.path, self.location.kind, findings)
-        self.health, self.causes = row.health, row.rules
-
     @cached_property
     def _stats(self) -> list[stat_result]:
-        stats = []
-        for path in self.location.files.values():
-            with suppress(OSError):
-                stats.append(path.stat())
-        return stats
+        return _stats(self.location)
+
+
+def stamp(location: Location) -> list[tuple[int, int]]:
+    """It changes when one of the model's files does."""
+    return [(each.st_size, each.st_mtime_ns) for each in _stats(location)]
+
+
+def _stats(location: Location) -> list[stat_result]:
+    stats = []
+    for path in location.files.values():
+        with suppress(OSError):
+            stats.append(path.stat())
+    return stats
 
 
 @dataclass

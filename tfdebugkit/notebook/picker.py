@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
 
 import ipywidgets as widgets
 from traitlets import Unicode
@@ -10,19 +9,19 @@ from traitlets import Unicode
 from tfdebugkit.engine.check import check_model
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
-from tfdebugkit.notebook.controls import errors_shown_in, hint
+from tfdebugkit.notebook.controls import Live, errors_shown_in, hint
+from tfdebugkit.notebook.expecting import shortened
 from tfdebugkit.notebook.model_list import ModelList
 from tfdebugkit.options import Options
+from tfdebugkit.render.advice import PYTHON
 from tfdebugkit.render.html import fragment
 
-NOT_HANDED_ON = "It was not handed to TensorFlow, which can crash on damaged files."
 
-
-class CheckpointPicker(widgets.VBox):
+class CheckpointPicker(Live):
     """Browse `folder`, and choose among its checkpoints by step, size, date and health.
 
-    `value` is the chosen prefix, or None. `on_choose(prefix)` is called for each choice whose files are
-    whole, the first `value` included, and the text that it returns is shown.
+    `value` is the chosen prefix, or None. One whose files are damaged is declined, and the choice stays.
+    `on_choose(prefix)` is called for each choice, the first `value` included, and its text is shown.
     """
 
     value = Unicode(None, allow_none=True)
@@ -34,39 +33,61 @@ class CheckpointPicker(widgets.VBox):
         on_choose: Callable[[str], str | None] | None = None,
     ) -> None:
         self._on_choose = on_choose
+        self._accepted: str | None = None
         self._list = ModelList(os.fspath(folder), lambda each: each.is_prefix, "checkpoint", self._picked)
+        self._list.on_refresh = self._refreshed
         self._details = widgets.HTML()
         super().__init__([self._list, self._details])
-        if value:
-            # Outside any handler, so that an error in `on_choose` fails the cell.
-            self.value = locate_one(value).path
-            self._show(self.value)
-        self.observe(self._changed, "value")
+        # Outside any handler, so that an error in `on_choose` fails the cell.
+        if value and (error := self._consider(os.fspath(value))):
+            raise error
+        self.observe(self._assigned, "value")
 
     def __repr__(self) -> str:
         return f"CheckpointPicker(value={self.value!r})"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """Where widgets do not run, as in an untrusted notebook, the HTML stands in."""
-        still = fragment("widgets", "still_list", self._list.page) + self._details.value
-        return {**super()._repr_mimebundle_(**options), "text/html": still}
+    def still(self) -> str:
+        return fragment("widgets", "still_list", self._list.page) + self._details.value
 
-    def _picked(self, prefix: str) -> None:
+    def _assigned(self, _: object) -> None:
+        if self.value is None and self._accepted:
+            self._accept(None)
+            self._details.value = ""
+        elif self.value and self.value != self._accepted:
+            self._picked(self.value)
+
+    def _refreshed(self) -> None:
+        if chosen := self._accepted:
+            self._accept(None)
+            self._picked(chosen)
+
+    def _picked(self, path: str) -> None:
+        self._details.value = hint("Reading…")
+        with errors_shown_in(self._details):
+            self._consider(path)
+        self._accept(self._accepted)
+
+    def _accept(self, prefix: str | None) -> None:
+        self._accepted = prefix
         self.value = prefix
+        self._list.mark(prefix or "")
 
-    def _changed(self, _: object) -> None:
-        self._details.value = hint("Reading…") if self.value else ""
-        self._list.mark(self.value or "")
-        if self.value:
-            with errors_shown_in(self._details):
-                self._show(self.value)
-
-    def _show(self, path: str) -> None:
+    def _consider(self, path: str) -> Exception | None:
+        """Gives what `on_choose` raised, which is shown beside the findings that may explain it."""
         model = read_model(locate_one(path))
-        prefix, findings = model.location.path, check_model(model, Options()).findings
-        self._list.mark(prefix, findings)
-        said = None
-        if self._on_choose and model.weights:
-            said = NOT_HANDED_ON if model.damage else self._on_choose(prefix)
-        variables = list(model.weights.variables.values()) if model.weights else []
-        self._details.value = fragment("widgets", "chosen_checkpoint", prefix, findings, variables, said)
+        prefix, report = model.location.path, PYTHON.result(check_model(model, Options()))
+        self._list.take(report.models)
+        if model.damage or model.weights is None:
+            self._details.value = fragment("widgets", "declined", prefix, report.findings, self._accepted)
+            return None
+        self._accept(prefix)
+        said, raised = None, None
+        try:
+            said = self._on_choose(prefix) if self._on_choose else None
+        except Exception as error:
+            said, raised = f"{type(error).__name__}: {shortened(str(error))}", error
+        variables = list(model.weights.variables.values())
+        self._details.value = fragment(
+            "widgets", "chosen_checkpoint", prefix, report.findings, variables, said
+        )
+        return raised

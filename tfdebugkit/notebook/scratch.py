@@ -13,7 +13,7 @@ QUIET_ON_THE_CPU = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0", "
 
 
 def set_up() -> Path:
-    """Quieten TensorFlow, keep it on the CPU, and move into an empty scratch folder.
+    """Quieten TensorFlow, keep it on the CPU, and move into a scratch folder: the same one each time.
 
     Call it before importing TensorFlow. The scratch folder is deleted when Python ends.
     Returns the folder in which Python started.
@@ -22,8 +22,13 @@ def set_up() -> Path:
     logging.getLogger("tensorflow").disabled = True
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
     home, scratch = _folders()
-    os.chdir(tempfile.mkdtemp(dir=scratch))
+    os.chdir(scratch)
     return home
+
+
+def is_scratch(folder: Path) -> bool:
+    is_set_up = _folders.cache_info().currsize > 0
+    return is_set_up and os.path.realpath(folder) == os.path.realpath(_folders()[1])
 
 
 @cache

@@ -1,17 +1,21 @@
 """Results that print well in a terminal and display well in a notebook."""
 
+from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar, cast
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 from tfdebugkit import report
+from tfdebugkit.render.advice import PYTHON
 from tfdebugkit.render.text import to_text
 
 AnyResult = TypeVar("AnyResult", bound=report.Result)
+Parameters = ParamSpec("Parameters")
 
 
 class Displays(report.Result):
     def __repr__(self) -> str:
-        return to_text(self)
+        return to_text(self, place=PYTHON)
 
     def _repr_html_(self) -> str:
         from tfdebugkit.render.html import to_html
@@ -42,3 +46,21 @@ class Diff(Displays, report.Diff):
 def displayed(result: AnyResult) -> AnyResult:
     kind: Any = next(each for each in Displays.__subclasses__() if issubclass(each, type(result)))
     return cast(AnyResult, kind(**{each.name: getattr(result, each.name) for each in fields(result)}))
+
+
+class UsageError(report.UsageError):
+    """Its text names keywords. `args[0]` has the engine's own, which names flags."""
+
+    def __str__(self) -> str:
+        return PYTHON.text(self.args[0])
+
+
+def refusing_in_keywords(function: Callable[Parameters, AnyResult]) -> Callable[Parameters, AnyResult]:
+    @wraps(function)
+    def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> AnyResult:
+        try:
+            return function(*arguments, **keywords)
+        except report.UsageError as error:
+            raise UsageError(str(error)) from None
+
+    return call

@@ -4,7 +4,9 @@ An untrusted notebook drops style sheets, so styles are inline. Text takes the t
 backgrounds are translucent, which suits light and dark themes alike.
 """
 
+import os
 import re
+import sys
 from functools import cache
 from typing import Any
 
@@ -12,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from tfdebugkit.formatting import command, count, shape_text
+from tfdebugkit.render.advice import PYTHON, Place
 from tfdebugkit.render.summaries import causes, percent, tally, visible
 from tfdebugkit.report import Diff, Explanation, Finding, FixReport, Inspection, Report, Result
 from tfdebugkit.rules import all_rules
@@ -28,8 +31,8 @@ MOST_IN_NOTEBOOK = 200
 MOST_ON_PAGE = 20_000
 
 
-def to_html(result: Result) -> str:
-    return fragment("results", _view_of(result), result)
+def to_html(result: Result, place: Place = PYTHON) -> str:
+    return fragment("results", _view_of(result), place.result(result))
 
 
 def to_page(*results: Result) -> str:
@@ -64,6 +67,12 @@ def _unlisted(finding: Finding) -> dict[str, list[Any]]:
     return {key: names for key, names in lists.items() if any(str(n) not in finding.message for n in names)}
 
 
+def _is_beside_notebook(lesson: str) -> bool:
+    """A kernel starts in its notebook's folder, against which the browser resolves a link."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return os.path.isfile(os.path.join(shell.starting_dir if shell else "", f"{lesson}.ipynb"))
+
+
 @cache
 def _environment(on_page: bool) -> Environment:
     environment = Environment(
@@ -78,6 +87,7 @@ def _environment(on_page: bool) -> Environment:
         on_page=on_page,
         most=MOST_ON_PAGE if on_page else MOST_IN_NOTEBOOK,
         rule_of=lambda name: all_rules().get(name),
+        is_beside_notebook=_is_beside_notebook,
         causes=causes,
         command=command,
         count=count,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tfdebugkit.formatting import aligned, command, count, shape_text
+from tfdebugkit.render.advice import COMMAND_LINE, Place
 from tfdebugkit.render.summaries import causes, percent, tally, visible
 from tfdebugkit.report import (
     Diff,
@@ -30,7 +31,7 @@ VERIFIED = {
 }
 
 
-def to_text(result: Result, colour: bool = False) -> str:
+def to_text(result: Result, colour: bool = False, place: Place = COMMAND_LINE) -> str:
     blocks = [_finding(each, colour, linked=isinstance(result, Explanation)) for each in result.findings]
     if isinstance(result, Inspection):
         blocks += _inspection(result)
@@ -55,7 +56,7 @@ def to_text(result: Result, colour: bool = False) -> str:
         result
     )
     blocks.append(list(map(visible, ending)))
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    return place.text("\n\n".join("\n".join(block) for block in blocks if block))
 
 
 def _finding(finding: Finding, colour: bool, linked: bool) -> list[str]:

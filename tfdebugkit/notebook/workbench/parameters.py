@@ -2,30 +2,45 @@
 
 import ast
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
+from tfdebugkit.engine.trial.files import SCALINGS
 from tfdebugkit.files.paths import local
-from tfdebugkit.options import parse_shape
+from tfdebugkit.notebook.workbench.places import IN_A_BATCH
+from tfdebugkit.notebook.workbench.settings import OF_CHECK, Keywords, keywords
+from tfdebugkit.options import Options, Request, declared, from_keywords
 from tfdebugkit.render.summaries import visible
-from tfdebugkit.report import Shape, UsageError
+from tfdebugkit.report import UsageError
 
 FAILING = {"never": (), "warning": ("warning", "error"), "error": ("error",)}
-PATHS = ("model", "checkpoint", "repair_to", "report_path")
+PATHS = ("model", "checkpoint", "repair_to", "report_path", "compare_with", "labels")
+OF_FIX = ["outputs", *(name for name in declared(Request) if name not in ("saved_model", "dry_run"))]
 INJECTED_CELL = "# Parameters\n"
 
 
 class BadParameter(UsageError):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
-        return [f"Bad parameter: {visible(str(self))}"]
+        return ["Bad parameter: " + "\n".join(map(visible, str(self).split("\n")))]
+
+
+@contextmanager
+def refusing_parameters() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise BadParameter(IN_A_BATCH.text(error.args[0])) from None
 
 
 @dataclass(frozen=True)
 class Parameters:
+    """One that has the name of an option of `check` or `fix` is that option."""
+
     model: str = ""
     checkpoint: str = ""
     inputs: str = ""
@@ -33,23 +48,45 @@ class Parameters:
     repair_to: str = ""
     report_path: str = ""
     fail_on: str = "never"
+    written_by: str = ""
+    python: str = ""
+    op_library: str = ""
+    custom_objects: str = ""
+    quick: bool = False
+    to: str = ""
+    outputs: str = ""
+    unsafe: bool = False
+    rename: str = ""
+    drop: str = ""
+    reference: str = ""
+    reference_python: str = ""
+    trust: bool = False
+    follow_links: bool = False
+    compare_with: str = ""
+    find: str = ""
+    try_on: str = ""
+    pixels: str = "0..1"
+    labels: str = ""
 
     @property
-    def shapes(self) -> dict[str, Shape]:
-        pairs = [word.rpartition("=") for word in re.sub(r",\s+", ",", self.inputs).split()]
-        if not all(name for name, _, _ in pairs):
-            raise UsageError(f"inputs must look like 'images=6,28,28,1 labels=6', not {self.inputs!r}")
-        return {name: parse_shape(sizes) for name, _, sizes in pairs}
+    def for_check(self) -> Keywords:
+        return keywords({name: getattr(self, name) for name in OF_CHECK})
+
+    @property
+    def for_fix(self) -> Keywords:
+        return keywords({name: getattr(self, name) for name in OF_FIX})
+
+    @property
+    def files(self) -> list[str]:
+        return [local(path.strip(), "file") for path in self.try_on.split(";") if path.strip()]
 
 
 def read_parameters(given: dict[str, object], cells: Iterable[str]) -> Parameters:
     """`cells` are the sources that have run so far."""
-    try:
+    with refusing_parameters():
         _refuse_unknown([*given, *_injected_names(cells)])
-        parameters = Parameters(**{name: _text(name, value) for name, value in given.items()})
+        parameters = Parameters(**{name: _value(name, value) for name, value in given.items()})
         _refuse_senseless(parameters)
-    except UsageError as error:
-        raise BadParameter(error) from None
     return parameters
 
 
@@ -68,7 +105,11 @@ def _refuse_unknown(names: list[str]) -> None:
             raise UsageError(f"there is no parameter {name!r}.{guess} There are: {', '.join(known)}.")
 
 
-def _text(name: str, value: object) -> str:
+def _value(name: str, value: object) -> Any:
+    if isinstance(getattr(Parameters, name), bool):
+        if str(value).lower() not in ("true", "false"):
+            raise UsageError(f"{name} must be True or False, not {value!r}")
+        return str(value).lower() == "true"
     value = os.fspath(value) if isinstance(value, os.PathLike) else "" if value is None else value
     if not isinstance(value, str):
         raise UsageError(
@@ -80,14 +121,19 @@ def _text(name: str, value: object) -> str:
 def _refuse_senseless(parameters: Parameters) -> None:
     if parameters.fail_on not in FAILING:
         raise UsageError(f"fail_on must be never, warning or error, not {parameters.fail_on!r}")
-    needy = {
-        "checkpoint": parameters.checkpoint,
-        "inputs": parameters.shapes,
-        "repair_to": parameters.repair_to,
-    }
-    for name, value in needy.items():
-        if value and not parameters.model:
-            raise UsageError(f"{name} was given, but no model")
+    if parameters.pixels not in SCALINGS:
+        raise UsageError(f"pixels must be one of {', '.join(SCALINGS)}, not {parameters.pixels!r}")
+    for group in Options, Request:
+        from_keywords(group, parameters.for_check | parameters.for_fix)
+    needs = dict.fromkeys(["checkpoint", "inputs", "repair_to", "compare_with", "find", "try_on"], "model")
+    needs |= dict.fromkeys(OF_FIX, "repair_to") | {"labels": "try_on"}
+    needs |= dict.fromkeys(["outputs", "trust"], "try_on") if parameters.try_on else {}
+    for name, needed in needs.items():
+        if getattr(parameters, name) and not getattr(parameters, needed):
+            raise UsageError(f"{name} was given, but no {needed}")
+    for path in filter(None, [*parameters.files, parameters.labels]):
+        if not os.path.isfile(path):
+            raise UsageError(f"{path} is not a file")
     if parameters.report_path:
         report = Path(parameters.report_path)
         if report.is_dir():

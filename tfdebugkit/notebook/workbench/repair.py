@@ -1,47 +1,98 @@
-"""The Repair tab: the plan, a destination, progress, and how far the copy was verified."""
+"""The Repair tab: the form to write, the plan, a destination, progress, and how far the copy was verified."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import ipywidgets as widgets
 
-from tfdebugkit.notebook.controls import FULL_LABEL, WIDE, button, hint, show_if
-from tfdebugkit.notebook.workbench.panels import Panel
+from tfdebugkit.formatting import shape_text
+from tfdebugkit.notebook.controls import button, hint, labelled, line, show_if, unquoted
+from tfdebugkit.notebook.workbench.panels import Desk, Panel
+from tfdebugkit.notebook.workbench.places import ON_THE_REPAIR_TAB
+from tfdebugkit.notebook.workbench.selection import Selection
+from tfdebugkit.notebook.workbench.settings import Form, Keywords, keywords
 from tfdebugkit.render.html import fragment, to_html
+from tfdebugkit.render.summaries import visible
 from tfdebugkit.report import UsageError
 
 ADVICE = "The folder must be new; a plain name puts it beside this notebook. The original is never changed."
+FORMS = [
+    ("The form that it has", ""),
+    ("A Keras model, to train further", "keras"),
+    ("A SavedModel, to serve", "saved-model"),
+    ("Its weights alone, as an .npz file", "npz"),
+]
+RARER = ["inputs", "outputs", "reference", "reference_python", "rename", "drop", "trust", "follow_links"]
+
+
+class PredictionChooser(widgets.Dropdown):
+    """Offers the predictions that were found, and writes the chosen one into the box for outputs."""
+
+    def __init__(self, outputs: widgets.Text) -> None:
+        super().__init__()
+        labelled(self, "Prediction")
+        self.outputs = outputs
+        self.observe(self._chosen, "value")
+
+    def offer(self, selection: Selection) -> None:
+        rows = selection.contents.predictions if selection.graph else []
+        found = [(visible(f"{row.name} {shape_text(row.shape)}: {row.why}"), row.name) for row in rows]
+        self.unobserve(self._chosen, "value")
+        self.options, self.index = [("As tfdebugkit finds it", ""), *found], 0
+        self.observe(self._chosen, "value")
+
+    def _chosen(self, _: object) -> None:
+        self.outputs.value = self.value
 
 
 class RepairPanel(Panel):
-    def __init__(self, first_destination: str, open_copy: Callable[[str], None]) -> None:
-        super().__init__()
-        self.first_destination, self.copy = first_destination, ""
-        self.destination = widgets.Text(description="Write the copy to", layout=WIDE, style=FULL_LABEL)
-        self.unsafe = widgets.Checkbox(description="Also make unsafe repairs", indent=False)
-        self.unsafe.observe(lambda _: self.act(self._plan), "value")
+    place = ON_THE_REPAIR_TAB
+
+    def __init__(self, desk: Desk, first_destination: str, first_settings: Keywords) -> None:
+        super().__init__(desk)
+        self.first_destination, self.first_settings = first_destination, first_settings
+        self.copy = self.filled_for = ""
+        self.settings = Form(["to", "unsafe", *RARER], lambda: self.act(self._plan), to=FORMS)
+        self.prediction = PredictionChooser(self.settings["outputs"])
+        self.more = self.settings.folded("More options for the repair", RARER)
+        self.destination = labelled(widgets.Text(), "Write the copy to")
         self.start = button("Repair", lambda: self.act(self._repair), "wrench", "primary")
-        self.look = button("Open the copy in the workbench", lambda: open_copy(self.copy), "folder-open")
-        self.form = widgets.VBox([widgets.HBox([self.destination, self.start]), widgets.HTML(hint(ADVICE))])
+        self.form = widgets.VBox([line(self.destination, self.start), widgets.HTML(hint(ADVICE))])
+        self.try_it = button("Try the copy on a file", lambda: desk.open_copy(self.copy, "Try it"), "play")
+        self.look = button("Open the copy", lambda: desk.open_copy(self.copy, "Findings"), "folder-open")
 
     def fill(self) -> None:
-        self.destination.value = self.first_destination or self.selection.free_name("fixed")
-        self.first_destination = ""
-        show_if(self.unsafe, any(f.fix and not f.fix.safe for f in self.selection.report.findings))
-        if self.unsafe.value:
-            self.unsafe.value = False  # Leave given for one model is not leave for the next.
-        else:
-            self._plan()
+        if self.filled_for != self.selection.path:  # Leave given for one model is not leave for the next.
+            self.settings.put(self.first_settings)
+            self.prediction.offer(self.selection)
+            self.destination.value = self.first_destination or self.selection.free_name("fixed")
+            self.first_destination, self.first_settings, self.filled_for = "", {}, self.selection.path
+        self._plan()
+
+    @property
+    def _keywords(self) -> Keywords:
+        """Shapes that were only followed must not fix the sizes of an export."""
+        given = keywords(self.settings.settings)
+        return ({"inputs": None} if "to" in given else {}) | given
+
+    def _show(self, *parts: widgets.Widget) -> None:
+        self.children = [self.settings["to"], self.prediction, self.view, *parts, self.more]
 
     def _plan(self) -> None:
-        plan = self.selection.fix(self.selection.free_name("fixed"), dry_run=True, unsafe=self.unsafe.value)
-        self.view.value = to_html(replace(plan, skipped=[]))
-        if any(finding.fix and not finding.fix.safe for finding in plan.findings):
-            show_if(self.unsafe, True)
-        self.children = [self.view, self.unsafe, *([self.form] if plan.applied else [])]
+        unsafe = self.settings["unsafe"]
+        is_exported = self.settings["to"].value in ("keras", "saved-model")
+        show_if(self.prediction, is_exported and len(self.prediction.options) > 1)
+        self._show()
+        plan = self.selection.fix(self.selection.free_name("fixed"), dry_run=True, **self._keywords)
+        self.view.value = to_html(replace(plan, skipped=[]), self.place)
+        held_back = any(each.fix and not each.fix.safe for each in plan.findings)
+        show_if(unsafe, unsafe.value or held_back or not plan.ok)
+        self.start.description = "Repair" if plan.applied else "Verify"
+        show_if(self.destination, plan.applied)
+        show_if(self.form.children[1], plan.applied)
+        self._show(unsafe, *[self.form] * bool(plan.applied or plan.ok))
 
     def _repair(self) -> None:
-        destination = self.destination.value.strip().strip('"')
+        destination = unquoted(self.destination.value)
         stages: list[str] = []
         if not destination:
             raise UsageError("Name a new folder for the copy.")
@@ -52,10 +103,11 @@ class RepairPanel(Panel):
 
         self.start.disabled = True
         try:
-            result = self.selection.fix(destination, unsafe=self.unsafe.value, on_step=on_step)
+            result = self.selection.fix(destination, on_step=on_step, **self._keywords)
         finally:
             self.start.disabled = False
-        self.view.value = to_html(result)
+        self.view.value = to_html(result, self.place)
         if result.out:
-            self.copy = result.model or result.out
-            self.children = [self.view, widgets.HBox([self.look])]
+            self.copy, self.destination.value = result.model or result.out, self.selection.free_name("fixed")
+            show_if(self.try_it, result.model and self.settings["to"].value != "npz")
+            self._show(line(self.try_it, self.look))

@@ -1,36 +1,81 @@
-"""One path on the bench, with what is known of it. Each thing is worked out once, when it is first shown."""
+"""What is on the bench: the one state that every view shows. Each thing is worked out when first shown."""
 
 import itertools
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from tfdebugkit import api
 from tfdebugkit.engine.flow import shape_flow
 from tfdebugkit.engine.reading import load
+from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import Model
+from tfdebugkit.formatting import count
 from tfdebugkit.graph.view import Graph
-from tfdebugkit.options import Options
+from tfdebugkit.notebook.catalogue import stamp
+from tfdebugkit.notebook.workbench.settings import Keywords
+from tfdebugkit.options import Options, from_keywords
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
-from tfdebugkit.render.plots.graph import draw_graph
-from tfdebugkit.report import FixReport, Report, Shape, UsageError
+from tfdebugkit.render.plots.graph import draw_graph, draw_layers
+from tfdebugkit.report import FixReport, Inspection, Report, Shape, UsageError
 from tfdebugkit.rules.case import suggested_out
 from tfdebugkit.targets.errors import TensorFlowUnavailable
+
+# These describe the place where a model is to run, and so hold for the next model too.
+OF_THE_TARGET = ("target", "python", "op_library", "custom_objects", "quick")
 
 
 @dataclass
 class Selection:
     path: str
-    checkpoint: str | None = None
-    inputs: dict[str, Shape] = field(default_factory=dict)
+    keywords: Keywords = field(default_factory=dict)  # those of `check`
     # All the models under a folder, even if one of them stands out.
     as_tree: bool = False
+    _stamp: object = field(default=None, init=False, compare=False)
+
+    @property
+    def checkpoint(self) -> str | None:
+        return self.keywords.get("checkpoint")
+
+    @property
+    def inputs(self) -> dict[str, Shape]:
+        return self.keywords.get("inputs", {})
+
+    @property
+    def options(self) -> Options:
+        return from_keywords(Options, self.keywords)
+
+    @property
+    def lasting(self) -> Keywords:
+        return {name: value for name, value in self.keywords.items() if name in OF_THE_TARGET}
+
+    def having(self, **keywords: Any) -> "Selection":
+        given = self.keywords | keywords
+        return replace(self, keywords={name: value for name, value in given.items() if value})
 
     @cached_property
     def report(self) -> Report:
-        return api.check(self.path, checkpoint=self.checkpoint, inputs=self.inputs or None)
+        self._stamp = stamp(self.model.location) if self.model else None
+        return api.check(self.path, **self.keywords)
+
+    @property
+    def is_stale(self) -> bool:
+        """Its files have changed since the report was made."""
+        return bool(self._stamp and self.model and stamp(self.model.location) != self._stamp)
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} with the weights of {self.checkpoint}" if self.checkpoint else self.path
+
+    @property
+    def named_report(self) -> Report:
+        """With other weights, the engine's row names those alone."""
+        rows = self.report.models
+        return replace(
+            self.report, models=[replace(r, path=self.name) if self.checkpoint else r for r in rows]
+        )
 
     @cached_property
     def model(self) -> Model | None:
@@ -44,22 +89,34 @@ class Selection:
     def graph(self) -> Graph | None:
         return self.model.main_graph if self.model else None
 
-    @property
-    def failing_nodes(self) -> list[str]:
-        """Of a folder's findings, only those about the graph that is drawn."""
+    @cached_property
+    def contents(self) -> Inspection:
+        return self.inspect()
+
+    def inspect(self, find: str | None = None) -> Inspection:
+        """Less its findings, which the report has."""
+        found = api.inspect(locate_one(self.path).path, find)
+        return replace(found, findings=[], skipped=[e for e in found.skipped if e.check != "checksums"])
+
+    def marked(self, *keys: str) -> list[str]:
+        """What the faults name under these keys. Of a folder's findings, only those about the one graph."""
         file = str(self.model.graph_file.path) if self.model and self.model.graph_file else None
         own = [f for f in self.report.findings if len(self.report.models) <= 1 or f.file == file]
-        return [node for f in own if f.severity != "note" for node in f.facts.get("nodes", ())]
+        return [name for f in own if f.severity != "note" for key in keys for name in f.facts.get(key, ())]
 
-    def graph_picture(self) -> bytes:
-        assert self.graph is not None
-        return png(draw_graph(self.graph, self.failing_nodes))
+    def graph_picture(self, function: str | None = None) -> bytes | None:
+        if self.graph:
+            return png(draw_graph(self.graph, self.marked("nodes"), function=function))
+        if layers := self.model and self.model.network and self.contents.layers:
+            about = count(sum(each.parameters for each in layers if "/" not in each.name), "parameter")
+            return png(draw_layers(layers, self.marked("layers"), about))
+        return None
 
     def flow_picture(self) -> bytes:
-        return png(draw_flow(shape_flow(self.path, Options(inputs=self.inputs))))
+        return png(draw_flow(shape_flow(self.path, self.options)))
 
-    def fix(self, out: str, **options: Any) -> FixReport:
-        return api.fix(self.path, out, checkpoint=self.checkpoint, inputs=self.inputs or None, **options)
+    def fix(self, out: str, **keywords: Any) -> FixReport:
+        return api.fix(self.path, out, **self.keywords | keywords)
 
     def free_name(self, ending: str, suffix: str = "") -> str:
         """A name like the model's, such as "run-fixed" or "run-fixed-2", that nothing has yet."""

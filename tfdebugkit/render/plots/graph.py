@@ -1,6 +1,6 @@
 """A picture of a graph: its scopes, and the nodes around the marked ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,8 +11,10 @@ from tfdebugkit.formatting import count
 from tfdebugkit.graph.view import Graph
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.canvas import write
+from tfdebugkit.render.plots.functions import scope_to_draw, served_functions
 from tfdebugkit.render.plots.layers import Layout, lay_out
-from tfdebugkit.render.plots.scopes import MOST_CENTRES, Box, Diagram, neighbourhood, overview, scope_to_draw
+from tfdebugkit.render.plots.scopes import MOST_CENTRES, Box, Diagram, neighbourhood, of_layers, overview
+from tfdebugkit.report import LayerRow
 
 # In points.
 ROW, BOX_HEIGHT, WIDEST_BOX, HEADER, CAPTION = 44, 27, 190, 42, 18
@@ -20,19 +22,28 @@ PANEL, LONE_PANEL = 380, 560
 MOST_IN_ROW = 4
 
 
-def draw_graph(graph: Graph, marked: Iterable[str] = (), title: str = "", ax: Axes | None = None) -> Figure:
+def draw_graph(
+    graph: Graph,
+    marked: Iterable[str] = (),
+    title: str = "",
+    ax: Axes | None = None,
+    function: str | None = None,
+) -> Figure:
     """A new figure has the marked nodes' neighbourhood beside the scopes; a given `ax` gets the scopes alone.
 
-    Nodes inside a function are marked as "node@function".
+    Nodes inside a function are marked as "node@function". `function` names what to draw; "", the top level.
     """
     marked = list(dict.fromkeys(marked))
-    scope, marks = scope_to_draw(graph, marked)
-    about = f"{count(len(scope.nodes), 'node')}" + (f" in the function {scope.name}" if scope.name else "")
+    scope, marks = scope_to_draw(graph, marked, function)
+    signature = next((key for key, each in served_functions(graph).items() if each.name == scope.name), None)
+    title = title or (f"The signature {signature}, by scope" if signature else "The graph, by scope")
+    nodes = graph.functions[scope.name].nodes if scope.name else scope.nodes
+    about = f"{count(len(nodes), 'node')}" + (f" in the function {scope.name}" if scope.name else "")
     about += f", {len(set(marks)):,} marked ✖" if marks else ""
     about += f" and {len(marked) - len(marks):,} elsewhere" if 0 < len(marks) < len(marked) else ""
     scopes = overview(scope, marks)
     about += "; arrows that skip ahead are left out" if scopes.thinned else ""
-    panels = [(scopes, title or "The graph, by scope", about)]
+    panels = [(scopes, title, about)]
     if marks and ax is None:
         around = "the marked nodes" if len(marks) > 1 else "the marked node"
         around = f"the first {MOST_CENTRES} marked nodes" if len(marks) > MOST_CENTRES else around
@@ -45,6 +56,15 @@ def draw_graph(graph: Graph, marked: Iterable[str] = (), title: str = "", ax: Ax
     if len(axes) > 1:
         axes[1].axvline(0.5, 0.02, 0.98, color=canvas.LINE, linewidth=0.5)
     return canvas.figure_of(axes[0])
+
+
+def draw_layers(layers: Sequence[LayerRow], marked: Sequence[str], about: str) -> Figure:
+    diagram = of_layers(layers, marked)
+    layout = lay_out(diagram, MOST_IN_ROW)
+    [ax] = canvas.sheet([LONE_PANEL], HEADER + CAPTION + ROW * layout.rows)
+    about += "; ✖ marks what a finding names" * any(box.marked for box in diagram.boxes)
+    _draw(ax, diagram, layout, "The layers, with the shape that each gives", about)
+    return canvas.figure_of(ax)
 
 
 def _draw(ax: Axes, diagram: Diagram, layout: Layout, heading: str, subheading: str) -> None:

@@ -1,12 +1,14 @@
 """Reduce a graph of any size to a few boxes: its scopes, or the nodes around some marked ones."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tfdebugkit.formatting import count
+from tfdebugkit.formatting import count, shape_text
 from tfdebugkit.graph import roles
-from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, node_of
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Scope, closure
+from tfdebugkit.report import LayerRow
 
 MOST_BOXES = 28
 BOXES_WHEN_MERGED = 16
@@ -15,6 +17,10 @@ MOST_GLUE = 12
 MOST_ARROWS_PER_BOX = 1.3
 MOST_CENTRES = 2
 MOST_NEIGHBOURS = 4
+MOST_ASIDE = 4
+FEW_BOXES = 10
+DATA_OP = re.compile("Placeholder|QueueDequeue|IteratorGetNext")
+WEIGHTED_OP = re.compile(r"\w*Conv[23]|\w*MatMul|\w*Gather")
 
 
 @dataclass
@@ -34,40 +40,45 @@ class Diagram:
     thinned: bool = False
 
 
-def scope_to_draw(graph: Graph, marked: Iterable[str]) -> tuple[Scope, list[str]]:
-    """The top level or function of the first marked node, with the marks that lie in it."""
-    found: dict[Scope, list[str]] = defaultdict(list)
-    for name in marked:
-        node, _, function = name.partition("@")
-        scope = graph.functions.get(function) if function else graph.top
-        if scope and node_of(node) in scope.by_name:
-            found[scope].append(node_of(node))
-    if found:
-        return next(iter(found.items()))
-    # TensorFlow 2 keeps the model itself in a function.
-    if graph.has_objects:
-        called = [graph.functions[name] for name in sorted(roles.called_functions(graph))]
-        return max(called, key=lambda scope: len(scope.nodes), default=graph.top), []
-    return graph.top, []
-
-
 def overview(scope: Scope, marked: Sequence[str]) -> Diagram:
     marks, depth = set(marked), _depths(scope)
-    forward = set(scope.by_name) if scope.name else roles.forward_nodes(scope.graph)
-    forward = marks | {name for name in forward if not _is_saver(name)}
+    forward, data = _forward_path(scope)
+    forward |= marks
     groups = _groups(scope, forward)
-    _fold_glue(scope, groups, forward, marks)
+    lone = {label for label, names in groups.items() if data.intersection(names) == {label}}
+    has_scopes = not any(WEIGHTED_OP.match(scope.by_name[name].op) for name in lone)
+    _fold_glue(scope, groups, forward, marks, data, has_scopes)
 
     def place(label: str) -> float:
-        depths = sorted(depth[name] for name in groups[label] if name in forward)
-        return depths[-1] if depths else float("inf")
+        return max((depth[name] for name in groups[label] if name in forward), default=float("inf"))
 
     boxes = [_box(scope, label, groups[label], marks) for label in sorted(groups, key=place)]
-    if len(boxes) > MOST_BOXES:
-        boxes = _merged(boxes)
-    diagram = _joined(scope, boxes, forward)
-    if len(diagram.arrows) > MOST_ARROWS_PER_BOX * len(boxes):
-        return Diagram(boxes, _without_shortcuts(diagram.arrows), thinned=True)
+    on_path = [box for box in boxes if not forward.isdisjoint(box.nodes)]
+    on_path = _as_layers(scope, on_path, lone, data)
+    aside = _few([box for box in boxes if forward.isdisjoint(box.nodes)])
+    boxes = (_merged(on_path) if len(on_path) + len(aside) > MOST_BOXES else on_path) + aside
+    return _thinned(_joined(scope, boxes, forward))
+
+
+def of_layers(layers: Sequence[LayerRow], marked: Sequence[str]) -> Diagram:
+    """A Keras model. A model inside it is one box."""
+    outer: list[LayerRow] = []
+    for row in layers:
+        if not (outer and row.name.startswith(f"{outer[-1].name}/")):
+            outer.append(row)
+    boxes = [
+        Box(row.name, f"{row.layer} {shape_text(row.output_shapes[0])}", [row.name], row.name in marked)
+        for row in outer
+    ]
+    boxes = _merged(boxes, "layer") if len(boxes) > MOST_BOXES else boxes
+    place = {name: at for at, box in enumerate(boxes) for name in box.nodes}
+    pairs = {(place[source], place[row.name]) for row in outer for source in row.inputs if source in place}
+    return _thinned(Diagram(boxes, {(source, target) for source, target in pairs if source != target}))
+
+
+def _thinned(diagram: Diagram) -> Diagram:
+    if len(diagram.arrows) > MOST_ARROWS_PER_BOX * len(diagram.boxes):
+        return Diagram(diagram.boxes, _without_shortcuts(diagram.arrows), thinned=True)
     return diagram
 
 
@@ -89,6 +100,18 @@ def neighbourhood(scope: Scope, marked: Sequence[str]) -> Diagram:
     boxes = [_box(scope, name, [name], marks) for name in near]
     boxes = sorted(rests + boxes, key=lambda box: depth[box.nodes[0]])
     return _joined(scope, boxes, set(scope.by_name))
+
+
+def _forward_path(scope: Scope) -> tuple[set[str], set[str]]:
+    """The nodes on it, and those of them that carry data, as opposed to weights and constants."""
+    forward = set(scope.by_name) if scope.name else roles.forward_nodes(scope.graph)
+    forward = {name for name in forward if not _is_saver(name)}
+    entries = {node.name for node in scope.nodes if DATA_OP.match(node.op) and not _is_saver(node.name)}
+    if not (data := entries | forward & scope.descendants(entries)):
+        return forward, data
+    return data | forward & closure(
+        data, lambda name: () if name in entries else scope.sources.get(name, ())
+    ), data
 
 
 def _is_saver(name: str) -> bool:
@@ -136,19 +159,61 @@ def _groups(scope: Scope, forward: set[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _fold_glue(scope: Scope, groups: dict[str, list[str]], forward: set[str], marks: set[str]) -> None:
-    """A lone constant joins the box that reads it. In a crowd, so do the few ops between real scopes."""
+def _fold_glue(
+    scope: Scope,
+    groups: dict[str, list[str]],
+    forward: set[str],
+    marks: set[str],
+    data: set[str],
+    has_scopes: bool,
+) -> None:
+    """Weights and constants join the box that reads them. In a crowd, so do the ops between scopes."""
     largest = max((len(forward.intersection(names)) for names in groups.values()), default=0)
-    small = min(MOST_GLUE, largest // 10) if len(groups) > BOXES_WHEN_MERGED else 0
+    small = min(MOST_GLUE, largest // 10) if has_scopes and len(groups) > BOXES_WHEN_MERGED else 0
     owner = {name: label for label, names in groups.items() for name in names}
     for label, names in list(groups.items()):
         ops = {scope.by_name[name].op for name in names}
         is_glue = (len(names) <= small and ops.isdisjoint(PLACEHOLDER_OPS)) or ops == {"Const"}
+        is_glue = is_glue or bool(data and data.isdisjoint(groups[label]))
         if is_glue and marks.isdisjoint(groups[label]):
             readers = (r for name in groups[label] for r in scope.consumers.get(name, ()) if r in forward)
             if home := next((owner[reader] for reader in readers if owner[reader] != label), None):
                 owner |= dict.fromkeys(groups[label], home)
-                groups[home] = groups[home] + groups.pop(label)
+                groups[home] += groups.pop(label)
+
+
+def _as_layers(scope: Scope, boxes: list[Box], lone: set[str], data: set[str]) -> list[Box]:
+    """Outside any scope, a weighted op and the chain that follows it make one box, as a layer would."""
+    layers: list[Box] = []
+    chains: dict[str, tuple[Box, list[str]]] = {}  # by their last node
+    for box in boxes:
+        name = box.label
+        if name not in lone or box.marked or DATA_OP.match(op := scope.by_name[name].op):
+            layers.append(box)
+            continue
+        sources = [source for source in scope.sources[name] if source in data]
+        follows = len(sources) == 1 and len(data.intersection(scope.consumers[sources[0]])) == 1
+        if follows and sources[0] in chains and not WEIGHTED_OP.match(op) and len(boxes) > FEW_BOXES:
+            first, ops = chains[name] = chains.pop(sources[0])
+            first.nodes += box.nodes
+            ops.append(op)
+            first.detail = ", ".join(dict.fromkeys(ops))
+            continue
+        weights = [each for each in box.nodes if scope.by_name[each].op in VARIABLE_OPS]
+        label = f"{name} with {weights[0]}" if weights else name
+        layers.append(Box(label, op, list(box.nodes)))
+        chains[name] = layers[-1], [op]
+    return layers
+
+
+def _few(boxes: list[Box]) -> list[Box]:
+    """The largest of the parts that are off the forward path, and one box for the rest."""
+    if len(boxes) <= MOST_ASIDE:
+        return boxes
+    boxes = sorted(boxes, key=lambda box: -len(box.nodes))
+    rest = [name for box in boxes[MOST_ASIDE - 1 :] for name in box.nodes]
+    label = count(len(boxes) - MOST_ASIDE + 1, "more part")
+    return [*boxes[: MOST_ASIDE - 1], Box(label, count(len(rest), "node"), rest)]
 
 
 def _without_shortcuts(arrows: set[tuple[int, int]]) -> set[tuple[int, int]]:
@@ -171,7 +236,7 @@ def _box(scope: Scope, label: str, names: list[str], marks: set[str]) -> Box:
     return Box(label, f"{marked:,} of {detail}" if marked else detail, names, marked)
 
 
-def _merged(boxes: list[Box]) -> list[Box]:
+def _merged(boxes: list[Box], noun: str = "node") -> list[Box]:
     """Runs of neighbouring boxes become one. The first marked boxes stay apart."""
     apart = [place for place, box in enumerate(boxes) if box.marked][:MOST_MARKED_APART]
     length = -(-len(boxes) // (BOXES_WHEN_MERGED - len(apart)))
@@ -180,8 +245,8 @@ def _merged(boxes: list[Box]) -> list[Box]:
     for start, end in zip(starts, starts[1:], strict=False):
         run = boxes[start:end]
         nodes, marked = [name for box in run for name in box.nodes], sum(box.marked for box in run)
-        detail = f"{marked:,} of " * bool(marked) + count(len(nodes), "node")
-        label = f"{run[0].label} to {run[-1].label}"
+        detail = f"{marked:,} of " * bool(marked) + count(len(nodes), noun)
+        label = f"{run[0].label.partition(' ')[0]} … {run[-1].label.partition(' ')[0]}"
         merged.append(run[0] if len(run) == 1 else Box(label, detail, nodes, marked))
     return merged
 

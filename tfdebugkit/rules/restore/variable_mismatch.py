@@ -47,13 +47,24 @@ def check(case: Case) -> Iterator[Problem]:
     path = (model.location.weights_from or model.location).path
     if comparison.failing:
         yield _mismatch(case, comparison, path)
-    elif unused := [each.name for each in comparison.unused if not OPTIMIZER_STATE.search(each.name)]:
-        headline = (
-            f"{count(len(unused), 'variable')} of {path} will not be restored: the model has no such names"
+    elif any(not OPTIMIZER_STATE.search(each.name) for each in comparison.unused):
+        unused = sorted(
+            (each.name for each in comparison.unused), key=lambda n: bool(OPTIMIZER_STATE.search(n))
         )
+        headline = f"{count(len(unused), 'variable')} of {path} will not be restored"
+        headline += f": {_the_model(case)} has no such names"
         yield Problem(
             "note", headline, [some(unused)], file=path, facts={"variables": unused, "unused": unused}
         )
+
+
+def _the_model(case: Case) -> str:
+    """Beside other weights, nothing else in the report names the graph."""
+    return (
+        f"the model in {case.graph_path}"
+        if case.model.location.weights_from and case.graph_path
+        else "the model"
+    )
 
 
 def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
@@ -74,7 +85,7 @@ def _mismatch(case: Case, comparison: Comparison, path: str) -> Problem:
         facts["renames"] = {old: new for new, old in comparison.mapping.stored_as.items()}
     return Problem(
         _severity(case, comparison),
-        f"{path} does not fit the model: {totals}",
+        f"{path} does not fit {_the_model(case)}: {totals}",
         [*table, *(f"why: {reason}" for reason in comparison.reasons())],
         f"run: {case.fix_command(*[] if repair.safe else ['--unsafe'])}"
         if repair

@@ -1,0 +1,81 @@
+"""The list, the tabs and the saved report never disagree."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support import DATA, edit, flip, save_variables, stock_values
+from tests.workbench.reading import Parsed, buttons, desk_at, field, text_of
+
+pytestmark = pytest.mark.usefixtures("here")
+GOOD = "stripes/model.ckpt-100"
+
+
+def views(tabs, name="model.ckpt-100"):
+    """The text of the model's row, of Findings, and of the report as it is saved now."""
+    tabs.turn_to("Findings")
+    before = set(Path().glob("*.html"))
+    buttons(tabs)["Save this report"].click()
+    [page] = set(Path().glob("*.html")) - before
+    [entry] = [each for each in tabs.listed if each.name == name]
+    return " ".join(entry.causes), text_of(tabs.tabs), Parsed(page.read_text("utf-8")).text
+
+
+@pytest.mark.parametrize("refreshed", [True, False])
+def test_a_file_that_is_cut_short_later_shows_in_every_view(refreshed):
+    tabs = desk_at(GOOD)
+    assert not any("truncated-file" in view for view in views(tabs))
+    os.truncate(GOOD + DATA, 100)
+    if refreshed:
+        buttons(tabs)["Refresh"].click()
+        assert "truncated-file" in text_of(tabs.tabs)
+    assert all("truncated-file" in view and "No problem" not in view for view in views(tabs))
+
+
+def test_refresh_does_not_forget_what_the_checksums_showed():
+    edit(GOOD + DATA, flip)
+    tabs = desk_at(GOOD)
+    buttons(tabs)["model.ckpt-200"].click()
+    buttons(tabs)["Refresh"].click()
+    assert "corrupt-file" in text_of(tabs.models)
+
+
+def test_followed_shapes_reach_every_view_until_they_are_forgotten():
+    tabs = desk_at(GOOD)
+    assert "Not checked: shapes (no input in the Shapes tab was given)" in text_of(tabs)
+    tabs.turn_to("Shapes")
+    tabs.panels["Shapes"].fields["images"].value = "6,16,16,1"
+    buttons(tabs)["Follow the shapes"].click()
+    assert all("batch-size-change" in view for view in views(tabs))
+    tabs.turn_to("Shapes")
+    buttons(tabs)["Forget them"].click()
+    assert not any("batch-size-change" in view for view in views(tabs))
+
+
+def test_other_weights_are_named_with_the_graph_and_all_unused_ones_are_counted():
+    more = {"head/kernel": 1.0, "beta1_power": 0.9, "beta2_power": 0.9}
+    other = save_variables("other/model.ckpt", stock_values(GOOD) | more, meta=False)
+    tabs = desk_at(GOOD)
+    field(tabs, "Try other weights").value = other
+    for view in views(tabs)[1:]:
+        assert f"{Path(GOOD)} with the weights of {other}" in view
+        assert "3 variables of" in view
+
+
+def test_a_trial_of_bad_weights_leaves_no_mark_on_the_list():
+    tabs = desk_at(GOOD)
+    field(tabs, "Try other weights").value = "stripes/model.ckpt-400"
+    assert "truncated-file" in views(tabs)[0]
+    buttons(tabs)["model.ckpt-200"].click()
+    assert [entry.health for entry in tabs.listed if entry.name == "model.ckpt-100"] == ["ok"]
+    assert field(tabs, "Try other weights").value == ""
+
+
+def test_who_wrote_it_changes_the_findings_and_a_wrong_version_gets_a_message(old_model):
+    tabs = desk_at(old_model("changed_pool_argmax_18") / "frozen.pb")
+    assert "pass “Written by”" in text_of(tabs)
+    field(tabs, "Written by").value = "1.8"
+    assert "use the Repair tab" in text_of(tabs) and "pass “Written by”" not in text_of(tabs)
+    field(tabs, "Written by").value = "old"
+    assert text_of(tabs).count("must be a TensorFlow version") == 1

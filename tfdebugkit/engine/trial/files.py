@@ -1,0 +1,162 @@
+"""The user's own image, array or text, in the form that an input of a model takes."""
+
+import io
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from tfdebugkit.files.paths import last_part, local
+from tfdebugkit.files.text import decode
+from tfdebugkit.formatting import shape_text
+from tfdebugkit.report import TensorRow, UsageError
+
+MOST_BYTES = 200_000_000
+MOST_ELEMENTS = 50_000_000
+LONGEST_OPEN_SIDE = 1024
+NPY = b"\x93NUMPY"
+MODES = {1: "L", 3: "RGB", 4: "RGBA"}
+# A file does not say how its model's pixels were scaled in training. Each takes values from 0 to 255.
+SCALINGS: dict[str, Callable[[Any], Any]] = {
+    "0..1": lambda x: x / 255,
+    "-1..1": lambda x: x / 127.5 - 1,
+    "0..255": lambda x: x,
+    "1..0": lambda x: 1 - x / 255,
+    "caffe": lambda x: x[..., ::-1] - [103.939, 116.779, 123.68],
+    "torch": lambda x: (x / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225],
+}
+
+
+@dataclass(frozen=True)
+class Feed:
+    array: Any
+    how: str  # what was done to the file
+    picture: Any = None  # an image as the model sees it, from 0 to 255
+    repeated: bool = False  # one example fills a batch of a fixed size
+
+
+def read_file(path: str) -> bytes:
+    try:
+        with open(local(path, "file"), "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise UsageError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB for a trial")
+    return data
+
+
+def read_labels(path: str) -> list[str]:
+    decoded = decode(read_file(path))
+    if decoded is None or "\0" in decoded.text:
+        raise UsageError(f"{path} is not a text file with one class name on each line")
+    return [line.strip() for line in decoded.text.rstrip().splitlines()]
+
+
+def feed_for(row: TensorRow, path: str, data: bytes, scaling: str = "0..1") -> Feed:
+    name = last_part(path)
+    if data.startswith(NPY):
+        return _batched(row, _array(row, name, data), name)
+    if row.dtype == "string":
+        is_text = name.lower().endswith(".txt") and (decoded := decode(data)) is not None
+        value = decoded.text.strip().encode() if is_text and decoded else data
+        shape = () if row.shape is None else tuple(size or 1 for size in row.shape)
+        return Feed(np.full(shape, value), f"the {'text' if is_text else 'bytes'} of {name}")
+    return _image(row, name, data, scaling)
+
+
+def _array(row: TensorRow, name: str, data: bytes) -> Any:
+    try:
+        array = np.load(io.BytesIO(data), allow_pickle=False)
+    except (ValueError, EOFError, MemoryError, SyntaxError) as error:
+        raise UsageError(f"{name} is not a whole .npy file of a plain array: {error}") from None
+    if row.dtype == "string" and array.dtype.kind in "SU":
+        return np.char.encode(array, "utf-8") if array.dtype.kind == "U" else array
+    if row.dtype != "string" and array.dtype.kind in "biufc":
+        with np.errstate(invalid="ignore"):
+            cast = array.astype(_dtype(row))
+        if cast.dtype.kind in "fc" or np.array_equal(cast, array):
+            return cast
+    raise UsageError(f"{row.name} takes {row.dtype}, which cannot hold the {array.dtype} values of {name}")
+
+
+def _dtype(row: TensorRow) -> Any:
+    try:
+        return np.dtype(row.dtype.replace("bfloat16", "float32"))
+    except TypeError:
+        raise UsageError(f"{row.name} takes {row.dtype}, which no file can give") from None
+
+
+def _batched(row: TensorRow, array: Any, how: str, picture: Any = None) -> Feed:
+    """One example gets a batch axis, and is repeated if the batch has a fixed size."""
+
+    def fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+        return len(shape) == len(wanted) and all(b in (None, a) for a, b in zip(shape, wanted, strict=True))
+
+    if row.shape is None or fits(array.shape, row.shape):
+        return Feed(array, how, picture)
+    example = array[0] if array.shape[:1] == (1,) and array.ndim == len(row.shape) else array
+    if not row.shape or not fits(example.shape, row.shape[1:]):
+        raise UsageError(f"{row.name} takes {shape_text(row.shape)}, and {how} is {shape_text(array.shape)}")
+    rows = row.shape[0] or 1
+    _refuse_too_large(row, rows * example.size)
+    how += f", repeated to fill a batch of {rows:,}" if rows > 1 else ""
+    return Feed(np.repeat(example[None], rows, 0), how, picture, rows > 1)
+
+
+def _refuse_too_large(row: TensorRow, elements: int) -> None:
+    if elements > MOST_ELEMENTS:
+        raise UsageError(f"{row.name} is over the limit of {MOST_ELEMENTS:,} values for a trial")
+
+
+def _image(row: TensorRow, name: str, data: bytes, scaling: str) -> Feed:
+    image = _opened(name, data)
+    height, width, channels, arrange = _layout(row)
+    shrink = min(1, LONGEST_OPEN_SIDE / max(image.size))
+    size = width or max(1, round(image.width * shrink)), height or max(1, round(image.height * shrink))
+    _refuse_too_large(row, size[0] * size[1] * channels)
+    resized = image.convert(MODES[channels]).resize(size, Image.Resampling.BILINEAR)
+    pixels = np.asarray(resized).reshape(size[1], size[0], channels)
+    scaling = scaling if _dtype(row).kind == "f" else "0..255"
+    if scaling in ("caffe", "torch") and channels != 3:
+        raise UsageError(f"the scaling {scaling} is for three colours, and {row.name} takes {channels}")
+    array = arrange(SCALINGS[scaling](pixels.astype(np.float64))).astype(_dtype(row))
+    how = f"{name} at {size[0]}×{size[1]}, in {'grey' if channels == 1 else 'colour'}, scaled as {scaling}"
+    return _batched(row, array[None] if row.shape is None else array, how, pixels)
+
+
+def _opened(name: str, data: bytes) -> Image.Image:
+    try:
+        # The other formats of Pillow include one that it reads by starting Ghostscript.
+        opened = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM"))
+        if opened.width * opened.height > MOST_ELEMENTS:
+            raise Image.DecompressionBombError
+        image = ImageOps.exif_transpose(opened)
+    except Image.DecompressionBombError:
+        raise UsageError(f"{name} is over the limit of {MOST_ELEMENTS:,} pixels for a trial") from None
+    except (OSError, ValueError, SyntaxError):
+        raise UsageError(f"{name} is neither a whole image nor an .npy file") from None
+    if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them.
+        return Image.fromarray((np.asarray(image) // 257).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:  # What is clear looked white to the person who chose it.
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image
+
+
+def _layout(row: TensorRow) -> tuple[int | None, int | None, int, Callable[[Any], Any]]:
+    """Height, width and channels, and how to arrange such an image as one example."""
+    shape = row.shape or (None,) * 4
+    if len(shape) == 4 and shape[1] in MODES and shape[3] not in MODES:
+        return shape[2], shape[3], shape[1] or 3, lambda x: x.transpose(2, 0, 1)
+    if (len(shape) == 4 and shape[3] is None) or (len(shape) in (3, 4) and shape[-1] in MODES):
+        return shape[-3], shape[-2], shape[-1] or 3, lambda x: x
+    if len(shape) == 3:
+        return shape[1], shape[2], 1, lambda x: x[..., 0]
+    for channels in (1, 3) if len(shape) == 2 else ():
+        side = math.isqrt((shape[1] or 0) // channels)
+        if side > 1 and side * side * channels == shape[1]:
+            return side, side, channels, np.ravel
+    raise UsageError(f"{row.name} takes {shape_text(row.shape)}, which is not an image: give an .npy file")
