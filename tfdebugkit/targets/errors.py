@@ -28,6 +28,12 @@ class TensorFlowRaised(WorkerError):
         return f"{self.exception}: {self.text}"
 
     @property
+    def summary(self) -> str:
+        """On one short line, without the stack that TensorFlow 2 puts before the cause."""
+        cause = re.split(r"^Node: '.*'\n", self.text, maxsplit=1, flags=re.MULTILINE)[-1]
+        return " ".join(f"{self.exception}: {cause.partition('Original stack trace')[0]}".split())[:200]
+
+    @property
     def refuses_noted_shapes(self) -> bool:
         return NOTED_SHAPES_ERROR in self.text
 

@@ -1,10 +1,18 @@
 """Lines of Python that call a loaded model, on zeros of the right shapes and types."""
 
+from typing import Any
+
 from tfdebugkit.engine.interface import interface_of
+from tfdebugkit.engine.verify.encoded import file_extension
+from tfdebugkit.formats.keras.network import Tensor
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formatting import literal
 from tfdebugkit.graph import roles
+from tfdebugkit.graph.inference.branches import Branches
 from tfdebugkit.graph.inference.sources import describe, likely_shape
+from tfdebugkit.graph.inference.switches import Switch
+from tfdebugkit.graph.inference.training_mode import dropouts, uses_batch_statistics
+from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.view import Graph, node_of
 from tfdebugkit.options import Options
 from tfdebugkit.report import Shape, TensorRow
@@ -12,10 +20,13 @@ from tfdebugkit.targets.snapshot import snapshot
 
 OPEN_SIZE = 64
 COMMENT = "# Put your data in the place of the zeros."
+IN_TRAINING = (
+    "# Its dropout or batch norm has no switch, and acts as in training. --to saved-model repairs it."
+)
 
 
 def first_call(model: Model, options: Options, as_object: bool) -> list[str]:
-    """They follow the format's own lines for loading. Empty where no call is known to work."""
+    """They follow the format's own lines for loading. Empty where the inputs are not known."""
     graph = model.main_graph
     if graph is None:
         lines = _keras_call(model)
@@ -38,19 +49,35 @@ def _zeros(shape: Shape, dtype: str) -> str | None:
 def _graph_zeros(graph: Graph, row: TensorRow) -> str | None:
     is_known = row.shape is not None and None not in row.shape[1:]
     in_graph = node_of(row.name) in graph.top.by_name
+    if in_graph and (extension := file_extension(graph, row.name)):
+        return f'open("your_file.{extension}", "rb").read()'
+    if row.shape is None and "batch_size" in row.name:
+        return _zeros((), row.dtype)
     return _zeros(row.shape if is_known or not in_graph else likely_shape(graph, row.name), row.dtype)
 
 
 def _keras_call(model: Model) -> list[str]:
     network = model.network
-    if network is None or isinstance(network.inputs, dict):
+    given = _keras_zeros(network.inputs) if network else None
+    if given is None:
         return []
-    configs = [tensor.call.layer.config for tensor in network.input_tensors]
-    arrays = [_zeros(each.get("batch_shape"), str(each.get("dtype") or "float32")) for each in configs]
-    if not arrays or None in arrays or any(each.get("dtype") == "string" for each in configs):
-        return []
-    given = ", ".join(map(str, arrays))
-    return [f"outputs = model.predict({given if len(arrays) == 1 else f'[{given}]'})"]
+    imports = ["import tensorflow as tf"] if "tf.constant" in given else []
+    return [*imports, f"outputs = model.predict({given})"]
+
+
+def _keras_zeros(inputs: Any) -> str | None:
+    """In the structure that the model was built with."""
+    if isinstance(inputs, Tensor):
+        config = inputs.call.layer.config
+        dtype = str(config.get("dtype") or "float32")
+        zeros = _zeros(config.get("batch_shape"), dtype)
+        return f"tf.constant({zeros})" if zeros and dtype == "string" else zeros
+    parts = [_keras_zeros(each) for each in (inputs.values() if isinstance(inputs, dict) else inputs or ())]
+    if not parts or None in parts:
+        return None
+    if isinstance(inputs, dict):
+        return "{" + ", ".join(f"{literal(key)}: {e}" for key, e in zip(inputs, parts, strict=True)) + "}"
+    return parts[0] if len(parts) == 1 else f"[{', '.join(map(str, parts))}]"
 
 
 def _signature_call(graph: Graph) -> list[str]:
@@ -78,6 +105,17 @@ def _session_call(model: Model, graph: Graph, options: Options) -> list[str]:
     restoring = top.descendants(node.name for node in top.with_op(*roles.RESTORE_OPS))
     fills = [] if model.location.is_folder else [name for name in fills if name not in restoring]
     lines = [f"session.run([{', '.join(map(literal, fills))}])"] if fills else []
+    if _stays_in_training(graph, list(chosen.predictions), interface.switches):
+        lines.append(IN_TRAINING)
     entries = [f"    {literal(name)}: {value}," for name, value in feeds.items()]
     fetches = ", ".join(map(literal, chosen.predictions | chosen.heads))
     return [*lines, "inputs = {", *entries, "}", f"outputs = session.run([{fetches}], inputs)"]
+
+
+def _stays_in_training(graph: Graph, outputs: list[str], switches: list[Switch]) -> bool:
+    top = graph.top
+    values = Values(top, {each.name: each.value for each in switches})
+    live = top.ancestors(map(node_of, outputs)) - Branches(top, values).dead
+    settings = [(each.off, values.of(each.setting)) for each in dropouts(top, live)]
+    drops = any(value is not None and (value != off).any() for off, value in settings)
+    return drops or any(uses_batch_statistics(top.by_name[name]) for name in live)

@@ -39,6 +39,7 @@ from tfdebugkit.targets.snapshot import snapshot
 
 MOST_LISTED = 8
 MOST_INPUT_LINES = 3
+FOR_LOOPS = "or, for a recurrent net, build it in Keras and fill it with tfdebugkit.load_weights(model, path)"
 # Errors of these families concern certain nodes, which the export may leave behind.
 NODE_FAMILIES = ("op", "kernel", "version")
 
@@ -179,17 +180,19 @@ class GraphExporter:
         return Model(KERAS.locate_file(self.model.location.folder / "model.keras"), network=network)
 
     def _refusal(self, obstacles: Obstacles) -> Finding:
-        ops = sorted({op for op, _ in obstacles.nodes})
-        lines = [
-            f"{f'{op} {why}'.strip()}: {some(names, 3)}"
-            for (op, why), names in sorted(obstacles.nodes.items())
-        ]
-        outputs = [word for name in self.options.outputs for word in ("--output", name)]
-        advice = f"a SavedModel can hold them, and be trained; run: {self._command('saved-model', *outputs)}"
+        # Inside a loop nothing has a shape, so ops that are otherwise lifted fail too.
+        has_loop = ("Enter", "") in obstacles.nodes
+        nodes = {(op, why): names for (op, why), names in obstacles.nodes.items() if not (has_loop and why)}
+        ops = sorted({op for op, _ in nodes})
+        lines = [f"{f'{op} {why}'.strip()}: {some(names, 3)}" for (op, why), names in sorted(nodes.items())]
+        advice = f"a SavedModel can hold them, and be trained; run: {self._command('saved-model')}\n"
+        advice += (
+            FOR_LOOPS if has_loop else "or leave them out: --input and --output cut the graph at any tensor"
+        )
         facts = {
             "op": ops[0],
             "ops": ops,
-            "nodes": [name for each in obstacles.nodes.values() for name in each],
+            "nodes": [name for each in nodes.values() for name in each],
         }
         headline = f"{count(len(ops), 'op')} of the graph cannot become Keras layers: {', '.join(ops)}"
         return finding("no-keras-layer", Problem("error", headline, lines, advice, facts=facts))

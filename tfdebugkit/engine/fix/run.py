@@ -121,7 +121,7 @@ def _with_model(report: FixReport, model: Model, evidence: Evidence) -> FixRepor
     if report.ok:
         report.model = model.location.path
         lines = model.location.format.loading_code(model, evidence.loads_as_object)
-        if lines and evidence.level in ("runs", "matches"):
+        if lines and evidence.level != "checked":
             from tfdebugkit.engine.fix.first_call import first_call
 
             lines += first_call(model, evidence.options, evidence.loads_as_object)

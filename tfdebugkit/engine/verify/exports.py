@@ -15,16 +15,16 @@ from tfdebugkit.edit.export.signatures import keyed
 from tfdebugkit.engine.diagnosis import finding
 from tfdebugkit.engine.verify import arrays
 from tfdebugkit.engine.verify.arrays import Arrays
+from tfdebugkit.engine.verify.encoded import file_extension, made_up_file
 from tfdebugkit.engine.verify.evidence import Evidence
 from tfdebugkit.engine.verify.graphs import IF_DIFFERENT, NEEDS_TRUST, run_job
-from tfdebugkit.engine.verify.trust import Reach
+from tfdebugkit.engine.verify.trust import Reach, load_risk
 from tfdebugkit.formats.graphdef.loading import graph_source
 from tfdebugkit.formats.model import Model, read_model
 from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.graph import roles
-from tfdebugkit.graph.expected import restore_op
 from tfdebugkit.graph.inference.switches import Switch
-from tfdebugkit.graph.view import PLACEHOLDER_OPS, node_of
+from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, node_of
 from tfdebugkit.report import TensorRow, UsageError
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
@@ -95,7 +95,7 @@ class ExportVerifier:
             evidence.not_compared("what was not checked says why")
 
     def _verify(self, graph: Model) -> None:
-        evidence, feeds = self.evidence, _made_up(self.baseline.trial)
+        evidence, feeds = self.evidence, _made_up(self.baseline.excerpt.editor.graph, self.baseline.trial)
         if risk := self._risk(graph, self.outputs, {row.name: None for row in self.baseline.trial}):
             evidence.skip("loading", NEEDS_TRUST.format(risk))
             return
@@ -128,9 +128,10 @@ class ExportVerifier:
     def _risk(self, model: Model, fetches: list[str], feeds: Arrays) -> str | None:
         graph = model.main_graph
         assert graph is not None
-        loading = roles.load_targets(graph) + ([r[0]] if model.weights and (r := restore_op(graph)) else [])
-        reaches = Reach(graph, self.ops, loading), Reach(graph, self.ops, fetches, feeds)
-        return None if self.request.trust else reaches[0].risk() or reaches[1].risk()
+        if self.request.trust:
+            return None
+        loading = load_risk(graph, self.ops, model.weights is not None)
+        return loading or Reach(graph, self.ops, fetches, feeds).risk()
 
     def _run(
         self, model: Model, feeds: Arrays, fetches: list[str], by: Interpreter
@@ -145,7 +146,7 @@ class ExportVerifier:
         if isinstance(expected, TensorFlowRaised):
             if not expected.may_be_bad_input:
                 self.evidence.fail("the model loads, and fails when it runs", expected)
-            why = " ".join(str(expected).split())[:200]
+            why = expected.summary
             self.evidence.skip("running", f"it refused made-up inputs; give --input or --reference ({why})")
             return []
         if random := self._random_outputs(feeds):
@@ -275,7 +276,7 @@ def _without_last_row(got: Any, expected: Any) -> Any:
     return np.take(got, np.arange(size + steps).reshape(steps, -1)[:, :-1].reshape(-1), axis)
 
 
-def _made_up(rows: list[TensorRow]) -> Arrays | None:
+def _made_up(graph: Graph, rows: list[TensorRow]) -> Arrays | None:
     batch = next((row.shape[0] for row in rows if row.shape), None) or 1
     feeds = {}
     for row in rows:
@@ -283,7 +284,9 @@ def _made_up(rows: list[TensorRow]) -> Arrays | None:
         sizes, random = [size or 1 for size in shape], np.random.default_rng(zlib.crc32(row.name.encode()))
         if np.prod(sizes, dtype=float) > MOST_ELEMENTS or row.dtype in ("resource", "variant", "unknown"):
             return None
-        if row.dtype == "string":
+        if extension := file_extension(graph, row.name):
+            feeds[row.name] = made_up_file(extension)
+        elif row.dtype == "string":
             feeds[row.name] = np.full(sizes, b"a")
         elif "float" in row.dtype or "complex" in row.dtype:
             feeds[row.name] = random.random(sizes).astype(row.dtype.replace("bfloat16", "float32"))

@@ -44,7 +44,7 @@ class GraphVerifier:
                 self.interpreter.run(run_job(self.source, other, {}, []))
         evidence.level = "loads"
         if result.error and call.is_blamed:
-            why = " ".join(str(result.error).split())[:200]
+            why = result.error.summary
             evidence.skip("running", f"it refused made-up inputs; give --input or --reference ({why})")
         elif result.error:
             evidence.fail("the model loads, and fails when it runs", result.error)

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from tfdebugkit.engine.verify.arrays import Arrays
+from tfdebugkit.engine.verify.encoded import file_extension, made_up_file
 from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
+from tfdebugkit.graph.inference.sources import likely_shape
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.options import Options
 from tfdebugkit.report import Shape, Skipped, TensorRow
@@ -61,7 +63,7 @@ def made_up_call(
     rows = {
         name: row for name, row in rows.items() if name in shapes or not _has_constant_default(graph, name)
     }
-    made = {name: _values(row, shapes.get(name), sizes) for name, row in rows.items()}
+    made = {name: _input_values(graph, row, shapes.get(name), sizes) for name, row in rows.items()}
     unset = [
         *rows,
         *(node.name for node in top.with_op(*PLACEHOLDER_OPS, *() if has_weights else VARIABLE_OPS)),
@@ -90,6 +92,14 @@ def _has_constant_default(graph: Graph, name: str) -> bool:
     node = graph.top.by_name.get(name)
     is_default = node is not None and node.op == "PlaceholderWithDefault"
     return is_default and all(graph.top.by_name[each].op == "Const" for each in graph.top.sources[name])
+
+
+def _input_values(graph: Graph, row: TensorRow, shape: Shape, unknown: tuple[int, int]) -> Any:
+    if node_of(row.name) not in graph.top.by_name:
+        return _values(row, shape, unknown)
+    if extension := file_extension(graph, row.name):
+        return made_up_file(extension)
+    return _values(row, likely_shape(graph, row.name) if shape is row.shape is None else shape, unknown)
 
 
 def _values(row: TensorRow, shape: Shape, unknown: tuple[int, int] = UNKNOWN_SIZES[0]) -> Any:

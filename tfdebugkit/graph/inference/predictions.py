@@ -7,7 +7,7 @@ the last of them that neither sees a label nor is a step of the loss.
 import re
 from typing import NamedTuple
 
-from tfdebugkit.graph.inference.dataflow import REDUCING_OPS, Dataflow
+from tfdebugkit.graph.inference.dataflow import GATHER_OPS, REDUCING_OPS, Dataflow
 from tfdebugkit.graph.inference.training_mode import ADD_OPS, FUSED_BATCH_NORMS, producer
 from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.view import closure, data_inputs, node_of, tensor_of
@@ -107,6 +107,7 @@ def _drop_preparation(flow: Dataflow, chain: list[str], stop: str | None) -> Non
             op in (*FORKING_OPS, "Neg")
             or (stop_op in LOGARITHM_OPS and op in GUARD_OPS and _has_constant_operand(flow, name))
             or (op in LAYOUT_OPS and in_loss_scope and LOSS_SCOPE.search(name.rpartition("/")[0]))
+            or (op == "Reshape" and stop_op in GATHER_OPS)
             or (stop_op == "SoftmaxCrossEntropyWithLogits" and _flattens_for_loss(flow, name))
         ):
             break

@@ -64,7 +64,9 @@ def likely_shape(graph: Graph, tensor: str) -> Shape:
     top, noted = graph.top, noted_shape(graph, tensor)
     if noted is not None and (not noted or noted[-1] is not None):
         return noted
-    for node in users(top, node_of(tensor), "MatMul", "Conv2D", "Reshape"):
+    if users(top, node_of(tensor), "DecodeJpeg", "DecodePng", "DecodeImage", "DecodeWav"):
+        return ()
+    for node in users(top, node_of(tensor), "MatMul", "BatchMatMulV2", "Conv2D", "Reshape"):
         first = tensor_of(node.input[0]) == tensor
         other = node.input[1 if first else 0]
         found: Shape = None
@@ -76,7 +78,8 @@ def likely_shape(graph: Graph, tensor: str) -> Shape:
             if len(kernel) == 4 and first:
                 found = (None, None, None, kernel[2])
             elif len(kernel) == 2:
-                found = (None, kernel[bool(attribute(node, "transpose_b"))]) if first else (kernel[1], None)
+                flipped = bool(attribute(node, "transpose_b") or attribute(node, "adj_y"))
+                found = (None, kernel[flipped]) if first else (kernel[1], None)
         if found and noted is None:
             return found
         if found and noted and len(found) == len(noted):

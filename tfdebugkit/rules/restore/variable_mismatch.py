@@ -140,11 +140,10 @@ def _fresh_optimizer(case: Case, lost: list[ExpectedVariable]) -> Repair | None:
 def _advice(case: Case, comparison: Comparison, path: str) -> str:
     if case.model.expected:
         return (
-            "restore into objects laid out as they were saved, "
-            "such as tf.train.Checkpoint(model=model). To leave a"
-            " changed head out, restore a Checkpoint of the other layers, "
-            "under the same attribute names, with"
-            " .expect_partial()"
+            "fill a Keras model by name, shape and order, and see what is left over:\n"
+            f"tfdebugkit.load_weights(model, {literal(path)})\n"
+            "other objects must be laid out as they were saved. A restore that matches nothing is silent, "
+            "so call assert_existing_objects_matched() on its status"
         )
     if comparison.mapping.stored_as and comparison.lost:
         return "rename the weights with fix --rename OLD=NEW, then restore only the variables that fit"
@@ -223,7 +222,8 @@ SYMPTOMS = [
             "the checkpoint and the program's objects do not match",
             "tf.train.Checkpoint matches by the path of attribute names, such as model/dense/kernel",
             "a model saved with save_weights and restored as Checkpoint(model=...) is one level off",
-            help="use the same attribute names as the code that saved; to list them, run: {inspect}",
+            help="fill a Keras model with tfdebugkit.load_weights(model, path), or use the same attribute "
+            "names as the code that saved; to list them, run: {inspect}",
         ),
         [
             "Python objects <that|> were not bound to checkpointed values",
@@ -242,7 +242,8 @@ SYMPTOMS = [
             "the checkpoint holds values that nothing in the program took",
             "that is harmless if they are all the optimizer's and you only predict; "
             "otherwise weights stay random",
-            help="call assert_existing_objects_matched() on the restore's status, and then expect_partial()",
+            help="call assert_existing_objects_matched() on the restore's status. If that fails for a Keras "
+            "model, fill it with tfdebugkit.load_weights(model, path)",
             severity="warning",
         ),
         [
@@ -272,7 +273,7 @@ SYMPTOMS = [
             "the checkpoint is of TensorFlow 1's kind, and this code needs one from tf.train.Checkpoint",
             "a Saver stores variables by name, and tf.train.Checkpoint by their place among Python objects",
             help="use a checkpoint made for TensorFlow 2, "
-            "or read this one by name with tf.train.load_checkpoint",
+            "or fill a Keras model from this one with tfdebugkit.load_weights(model, path)",
         ),
         [
             "not an object-based checkpoint",

@@ -109,14 +109,30 @@ def _apply_asked(sized: Sized, asked: Mapping[str, Shape]) -> None:
     if changed:
         sizes = [size for row in sized.trial for size in (row.shape or ())[1:] if size]
         try:
-            trial_shapes(excerpt, rows, TRIAL_BATCH, [2 * max(sizes, default=1)])
+            resized = trial_shapes(excerpt, rows, TRIAL_BATCH, [2 * max(sizes, default=1)])
         except TensorFlowRaised as error:
             why = str(error).partition(" for '")[0]
             raise UsageError(f"the graph cannot take {changed[0].name} at another size: {why}") from None
+        if reshape := _cuts_images_up(sized, resized):
+            raise UsageError(f"the graph cannot take {changed[0].name} at another size: {reshape} fixes it")
         changes = {row.name: row for row in changed}
         sized.likely[:] = [changes.get(row.name, row) for row in sized.likely]
         sized.trial[:] = [_resized(row, changes.get(row.name, row)) for row in sized.trial]
     excerpt.set_inputs(rows)
+
+
+def _cuts_images_up(sized: Sized, resized: Shapes) -> str | None:
+    """A reshape to [-1, size] before a dense layer would take a larger image for several."""
+    reshapes = sized.excerpt.editor.top.with_op("Reshape")
+    with suppress(TensorFlowRaised):
+        written = infer_shapes(sized.excerpt, sized.trial)
+        for node in reshapes:
+            old, new = (
+                (each.of(node.input[0]) or (), each.of(node.name) or ()) for each in (written, resized)
+            )
+            if len(old[0]) >= 4 and old[0][:1] == old[1][:1] and new[0][:1] != new[1][:1]:
+                return str(node.name)
+    return None
 
 
 def _resized(trial: TensorRow, asked: TensorRow) -> TensorRow:

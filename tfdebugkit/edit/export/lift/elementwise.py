@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tfdebugkit.edit.export.lift.context import Context, Lifter, channels_last
+from tfdebugkit.edit.export.lift.context import Context, Lifter
 from tfdebugkit.formats.keras.network import Tensor, Unsupported, Weight, operation
 from tfdebugkit.graph.inference.training_mode import ADD_OPS, FUSED_BATCH_NORMS, uses_batch_statistics
 from tfdebugkit.graph.view import attribute, data_inputs, dtype_of
@@ -63,15 +63,27 @@ def leaky_relu(graph: Context, node: Proto) -> Tensor:
 def _operand(graph: Context, reference: str) -> Any:
     if graph.is_data(reference):
         return graph.tensor(reference)
-    value = graph.value(reference)
+    value = _same_for_each_row(graph.values(reference))
+    value = graph.value(reference) if value is None else value
     if value.size > MOST_INLINE_ELEMENTS or value.dtype == object:
         raise Unsupported("with text, or a very large constant")
     return value.copy()
 
 
+def _same_for_each_row(trials: list[Any]) -> Any:
+    """One row of a constant that was tiled to the size of the batch. Otherwise None."""
+    first, second = trials
+    is_tiled = first.shape[:1] != second.shape[:1] and first.shape[1:] == second.shape[1:]
+    return first[:1] if is_tiled and all((each == first[:1]).all() for each in trials) else None
+
+
 def arithmetic(graph: Context, node: Proto) -> Tensor:
     kind, inputs = OPERATIONS[node.op], data_inputs(node)
-    channels_last(node)
+    if _channel_axis(node) == 1:
+        bias = graph.weight(inputs[1])
+        sizes = (*bias.shape, *[1] * (len(graph.shape(inputs[0])) - 2))
+        weights = [Weight.of(np.ones(bias.shape, bias.dtype)), bias.mapped(lambda x: x.reshape(sizes), sizes)]
+        return _per_channel(graph, [node], inputs[0], weights)
     if node.op == "Div" and "float" not in dtype_of(node, "T"):
         raise Unsupported("on integers")
     if node.op == "Select" and len(graph.shape(inputs[0])) not in (0, len(graph.shape(inputs[1]))):
@@ -91,7 +103,7 @@ def arithmetic(graph: Context, node: Proto) -> Tensor:
 
 def _affine(graph: Context, node: Proto, data: str, vector: Weight) -> Tensor:
     """A scale and a shift for each channel, as is left of a folded batch norm."""
-    nodes, shape = [node], graph.shape(data)
+    nodes = [node]
     weights = [vector] if node.op == "Mul" else [Weight.of(np.ones(vector.shape, vector.dtype)), vector]
     add = graph.sole_taker(node, *ADD_OPS, "BiasAdd") if node.op == "Mul" else None
     if add and (shift := channel_vector(graph, add, node.name, graph.other_operand(add, node))):
@@ -102,10 +114,22 @@ def _affine(graph: Context, node: Proto, data: str, vector: Weight) -> Tensor:
         return graph.absorb(
             nodes, graph.layer("Rescaling", node, scale=scale, offset=offset)(graph.tensor(data))
         )
+    return _per_channel(graph, nodes, data, weights)
+
+
+def _per_channel(graph: Context, nodes: list[Proto], data: str, weights: list[Weight]) -> Tensor:
+    shape = graph.shape(data)
     axes = ascii_lowercase[: len(shape)]
-    config = {"equation": f"{axes},{axes[-1]}->{axes}", "output_shape": shape[1:]}
-    layer = graph.layer("EinsumDense", node, weights, bias_axes=axes[-1] if weights[1:] else None, **config)
+    channel = axes[_channel_axis(nodes[0])]
+    config = {"equation": f"{axes},{channel}->{axes}", "output_shape": shape[1:]}
+    layer = graph.layer(
+        "EinsumDense", nodes[0], weights, bias_axes=channel if weights[1:] else None, **config
+    )
     return graph.absorb(nodes, layer(graph.tensor(data)))
+
+
+def _channel_axis(node: Proto) -> int:
+    return -1 if attribute(node, "data_format", "NHWC").endswith("C") else 1
 
 
 def _batch_norm_by_steps(graph: Context, node: Proto, data: str, factor: str) -> Tensor | None:
@@ -136,7 +160,6 @@ def _batch_norm_by_steps(graph: Context, node: Proto, data: str, factor: str) ->
 
 
 def fused_batch_norm(graph: Context, node: Proto) -> Tensor:
-    channels_last(node)
     if uses_batch_statistics(node):
         raise Unsupported("with the statistics of the batch")
     gamma, beta, mean, variance = map(graph.weight, node.input[1:5])
@@ -145,6 +168,7 @@ def fused_batch_norm(graph: Context, node: Proto) -> Tensor:
     center = beta.name in graph.excerpt.variables and not _is_filler(beta) or beta.read().any()
     weights = [*[gamma][: bool(scale)], *[beta][: bool(center)], mean, variance]
     config = {"epsilon": attribute(node, "epsilon", 1e-4), "scale": bool(scale), "center": bool(center)}
+    config["axis"] = _channel_axis(node)
     return graph.layer("BatchNormalization", node, weights, **config)(graph.tensor(node.input[0]))
 
 
