@@ -82,6 +82,7 @@ FAMILIES = {
         lambda x: tf.concat(tf.split(x, 2, 3)[::-1], 1),
         lambda x: tf.add_n(tf.unstack(tf.transpose(x, [0, 3, 1, 2]), axis=1)),
         lambda x: nn.softmax(dense(tf.reshape(x, [-1, 144]), 3, "head")),
+        lambda x: x * tf.tile(normal(1, 6, 6, 1), [tf.shape(x)[0], 1, 1, 1]),
         lambda x: tf.tensordot(x, kernel(4, 2), 1),
         lambda x: nn.embedding_lookup(variable("table", 4, 3), tf.argmax(x, 3)),
     ],
@@ -136,3 +137,9 @@ def test_a_refusal_names_every_op_in_the_way_and_offers_the_saved_model(here):
     (finding,) = report.findings
     assert finding.facts["ops"] == ["Cumsum", "Lgamma"] and "--to saved-model" in finding.help
     assert not report.ok and not Path("out").exists()
+
+
+def test_a_recurrent_net_is_sent_to_load_weights(here):
+    finding = tfdebugkit.fix(FIXTURES / "cells_115", "out", to="keras").findings[0]
+    assert "Enter" in finding.facts["ops"] and "Mul" not in finding.facts["ops"]
+    assert "load_weights" in finding.help

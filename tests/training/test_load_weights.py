@@ -7,7 +7,7 @@ import tensorflow
 from keras import layers
 
 import tfdebugkit
-from tests.support import FIXTURES, save_variables
+from tests.support import FIXTURES, only_fault, save_variables
 from tests.training.graphs import (
     PREFIX,
     close,
@@ -181,3 +181,10 @@ def test_what_is_no_built_model_or_fits_nothing_is_refused():
     ):
         with pytest.raises(tfdebugkit.UsageError, match=says):
             tfdebugkit.load_weights(model, FIXTURES / "slim_115")
+
+
+def test_the_advice_of_check_restores_the_weights(here):
+    want, model = save_chain("z", "a"), chain(4, 4)
+    finding = only_fault("variable-mismatch", model, checkpoint=PREFIX)
+    exec(finding.help.splitlines()[1], {"tfdebugkit": tfdebugkit, "model": model})
+    assert close(model(X), want)
