@@ -188,3 +188,24 @@ def test_the_advice_of_check_restores_the_weights(here):
     finding = only_fault("variable-mismatch", model, checkpoint=PREFIX)
     exec(finding.help.splitlines()[1], {"tfdebugkit": tfdebugkit, "model": model})
     assert close(model(X), want)
+
+
+def test_a_net_that_takes_examples_as_columns_is_transposed(here):
+    def build():
+        x = data(4, None)
+        for number in "12":
+            x = tf.tanh(variable(f"W{number}", 4, 4) @ x + variable(f"b{number}", 4, 1))
+        return regress(x)
+
+    want, model = save(build, {"x:0": X.T}), chain(4, 4)
+    assert "transposed" in repr(tfdebugkit.load_weights(model, PREFIX)) and close(model(X), want.T)
+
+
+def test_unnamed_biases_that_are_rows_and_the_slopes_of_prelu_are_told_apart(here):
+    def build():
+        x = data(None, 4) @ variable("Variable", 4, 5) + variable("Variable_1", 1, 5)
+        return regress(tf.nn.relu(x) + variable("Variable_2", 5) * tf.minimum(x, 0))
+
+    want = save(build, {"x:0": X})
+    model = keras.Sequential([keras.Input((4,)), layers.Dense(5), layers.PReLU()])
+    assert not tfdebugkit.load_weights(model, PREFIX).unfilled and close(model(X), want)

@@ -124,15 +124,24 @@ class Pairer:
         possible = [unit for unit in self.live if all(each.shape in stored for each in unit.arrays.values())]
         for shape, candidates in stored.items():
             slots = [(u, role) for u in possible for role, each in u.arrays.items() if each.shape == shape]
-            if len({role for _, role in slots}) > 1:
-                self._doubt([unit.arrays[role].name for unit, role in slots], candidates)
-            elif slots:
-                role = slots[0][1]
-                fitting = [unit for unit in candidates if next(iter(unit.arrays)) in ("", role)] or candidates
-                names = {unit: unit.arrays[role].name for unit, _ in slots}
-                for live, found in self._in_order(list(names), fitting, names.__getitem__):
-                    by = "shape" if len(slots) == 1 else "order"
-                    self.matches.append(Match(live, role, next(iter(found.arrays.values())), by))
+            for role in sorted({role for _, role in slots}):
+                named = [unit for unit in candidates if role in unit.arrays]
+                takers = [slot for slot in slots if slot[1] == role]
+                if len(named) >= len(takers):
+                    self._fill(takers, named)
+                    slots = [slot for slot in slots if slot not in takers]
+                    candidates = [unit for unit in candidates if unit not in named]
+            if slots and candidates:
+                self._fill(slots, candidates)
+
+    def _fill(self, slots: list[tuple[Unit, str]], candidates: list[Unit]) -> None:
+        names, role = {unit: unit.arrays[role].name for unit, role in slots}, slots[0][1]
+        if any(other != role for _, other in slots):
+            self._doubt([unit.arrays[role].name for unit, role in slots], candidates)
+            return
+        for live, found in self._in_order(list(names), candidates, names.__getitem__):
+            by = "shape" if len(slots) == 1 else "order"
+            self.matches.append(Match(live, role, next(iter(found.arrays.values())), by))
 
     def _in_order(
         self, live: list[Unit], stored: list[Unit], name: Callable[[Unit], str]

@@ -1,18 +1,18 @@
 """Group a file's arrays into layers, by what their names and the graph say."""
 
+import math
 import re
 from collections import defaultdict
 from functools import partial
 
 from tfdebugkit.engine.weights.cells import with_keras_cells
 from tfdebugkit.engine.weights.units import Array, Unit, by_number, canonical
+from tfdebugkit.engine.weights.uses import Use, first_uses
 from tfdebugkit.formats.checkpoint.objects import variable_names
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formats.weights import VALUE_SUFFIX, Weights
-from tfdebugkit.graph import roles
-from tfdebugkit.graph.view import Graph, closure
 
-OPTIMIZER = r"(?:Adam\w*|Nadam|Momentum|RMSProp|Adagrad|Adadelta|Ftrl|SGD|Lion|Lamb|Adafactor)(?:_\d+)?"
+OPTIMIZER = r"(?:Adam\w*|Nadam|Momentum|RMSProp|\w*Adagrad\w*|Adadelta|Ftrl|SGD|Lion|Lamb|Adafactor)(?:_\d+)?"
 BOOKKEEPING = re.compile(
     rf"(^|/){OPTIMIZER}(/|$)|\.OPTIMIZER_SLOT|/ExponentialMovingAverage$|(^|/)(keras_api/)?_?metrics/"
     r"|(^|/)optimizer/(?!_trainable_variables)|(^|/)(global_step|beta[12]_power(_\d+)?|save_counter)(/|$)"
@@ -39,21 +39,20 @@ def is_bookkeeping(key: str) -> bool:
 
 def stored_units(model: Model, weights: Weights, keys: list[str]) -> list[Unit]:
     """An array that belongs with no other is a unit of its own, whose role may be unknown ("")."""
-    names, positions = _names(model, keys), _positions(model, keys)
-    scopes: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    graph, names = model.main_graph, _names(model, keys)
+    uses = {} if graph is None or graph.has_objects else first_uses(graph, keys)
+    positions, is_keras = _positions(model, keys, uses), model.location.kind == "Keras"
+    scopes: dict[str, list[tuple[str, Array]]] = defaultdict(list)
     for key in sorted(keys, key=by_number):
-        scope, role = _split(names[key], is_exact=model.location.kind == "Keras" or key != names[key])
-        scopes[scope].append((role, key))
+        scope, role = _split(names[key], is_exact=is_keras or key != names[key])
+        role = role or ("bias" if key in uses and uses[key].is_bias else "")
+        array = Array(key, weights.variables[key].shape, partial(weights.value, key))
+        scopes[scope].append((role, array if is_keras else _as_keras_has_it(array, role, uses.get(key))))
     units = []
     for scope, members in scopes.items():
-        arrays = [Array(key, weights.variables[key].shape, partial(weights.value, key)) for _, key in members]
-        known = [role for role, _ in members]
-        if scope and not all(known) and sorted(min(len(each.shape), 2) for each in arrays) == [1, 2]:
-            known = ["kernel" if len(each.shape) > 1 else "bias" for each in arrays]
-        if all(known) and len(set(known)) == len(known):
-            groups = [(scope, canonical(dict(zip(known, arrays, strict=True))))]
-        else:
-            groups = [(names[each.name], {role: each}) for role, each in zip(known, arrays, strict=True)]
+        layer = _grouped(scope, members) if scope or all(role for role, _ in members) else {}
+        groups = [(scope, layer)] if layer else []
+        groups += [(names[each.name], {role: each}) for role, each in members if each not in layer.values()]
         for name, group in groups:
             first = min((each.name for each in group.values()), key=by_number)
             key = first.removesuffix(VALUE_SUFFIX).rpartition("/")[0] if first != names[first] else ""
@@ -83,22 +82,25 @@ def _split(name: str, is_exact: bool) -> tuple[str, str]:
     return scope, last if is_exact and scope and not last.lower().startswith("variable") else ""
 
 
-def _positions(model: Model, keys: list[str]) -> dict[str, int]:
+def _positions(model: Model, keys: list[str], uses: dict[str, Use]) -> dict[str, int]:
     if model.location.kind == "Keras":
         is_ordered = not any("/vars/" in key for key in keys)
         return {key: index for index, key in enumerate(keys)} if is_ordered else {}
-    graph = model.main_graph
-    return {} if graph is None or graph.has_objects else _first_uses(graph, keys)
+    return {key: use.position for key, use in uses.items()}
 
 
-def _first_uses(graph: Graph, keys: list[str]) -> dict[str, int]:
-    """Nodes are stored in the order in which they were made, and a layer is made after those that feed it."""
-    top, found = graph.top, {}
-    sources = [node.name for node in top.nodes if not node.input and not node.op.startswith(("Const", "Var"))]
-    data = top.descendants(sources) & roles.forward_nodes(graph)
-    order = {name: index for index, name in enumerate(top.by_name)}
-    for key in filter(top.by_name.__contains__, keys):
-        reached = closure([key], lambda name: () if name in data else top.consumers.get(name, ()))
-        if uses := reached & data:
-            found[key] = min(order[name] for name in uses)
-    return found
+def _as_keras_has_it(array: Array, role: str, use: Use | None) -> Array:
+    shape, read = array.shape, array.read
+    if use and use.is_transposed:
+        return Array(array.name, shape[::-1], lambda: read().T, "transposed, as the graph applies it")
+    if role == "bias" and len(shape) > 1 and math.prod(shape) == max(shape):
+        return Array(array.name, (max(shape),), lambda: read().ravel(), "flattened")
+    return array
+
+
+def _grouped(scope: str, members: list[tuple[str, Array]]) -> dict[str, Array]:
+    """Those of a scope that form one layer, by role."""
+    known = [(role, each) for role, each in members if role]
+    if scope and len(known) < len(members) and sorted(min(len(e.shape), 2) for _, e in members) == [1, 2]:
+        known = [("kernel" if len(each.shape) > 1 else "bias", each) for _, each in members]
+    return canonical(dict(known)) if len(dict(known)) == len(known) else {}
