@@ -46,6 +46,7 @@ FAMILIES = {
     "convolutions": [
         lambda x: nn.relu(nn.conv2d(x, kernel(3, 3, 4, 2), 2, "SAME") + variable("bias", 2)),
         lambda x: nn.conv2d(x, kernel(3, 3, 4, 2), 1, [[0, 0], [1, 2], [0, 1], [0, 0]]),
+        lambda x: nn.conv2d(x, kernel(3, 3, 2, 4), 1, "SAME"),
         lambda x: nn.atrous_conv2d(x, kernel(3, 3, 4, 2), 2, "SAME"),
         lambda x: nn.depthwise_conv2d(x, kernel(3, 3, 4, 2), [1, 1, 1, 1], "VALID"),
         lambda x: nn.separable_conv2d(x, kernel(3, 3, 4, 1), kernel(1, 1, 4, 3), [1, 2, 2, 1], "SAME"),

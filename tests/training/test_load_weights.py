@@ -209,3 +209,11 @@ def test_unnamed_biases_that_are_rows_and_the_slopes_of_prelu_are_told_apart(her
     want = save(build, {"x:0": X})
     model = keras.Sequential([keras.Input((4,)), layers.Dense(5), layers.PReLU()])
     assert not tfdebugkit.load_weights(model, PREFIX).unfilled and close(model(X), want)
+
+
+@pytest.mark.parametrize("extra", ["w_f_diag", "projection/kernel"])
+def test_a_cell_with_peepholes_or_a_projection_fills_no_lstm(here, extra):
+    arrays = {"kernel": normal(7, 16), "bias": normal(16), extra: normal(4)}
+    prefix = save_variables("run/m", {f"rnn/lstm_cell/{name}": each for name, each in arrays.items()})
+    with pytest.raises(tfdebugkit.UsageError, match="nothing in"):
+        tfdebugkit.load_weights(keras.Sequential([keras.Input((5, 3)), layers.LSTM(4)]), prefix)

@@ -190,3 +190,8 @@ def test_an_export_that_differs_from_the_reference_is_not_kept(here):
     np.savez("wrong.npz", **arrays | {"logits/BiasAdd:0": arrays["logits/BiasAdd:0"] + 1})
     report = tfdebugkit.fix(FIXTURES / "slim_115", "out", to="saved-model", reference="wrong.npz")
     assert not report.ok and not Path("out").exists()
+
+
+def test_the_batch_size_is_kept_if_it_is_asked_for(here):
+    report = export(FIXTURES / "slim_115", inputs={"images": (4, 8, 8, 3)})
+    assert tfdebugkit.inspect(report.model).signatures[0].inputs["images"].shape == (4, 8, 8, 3)

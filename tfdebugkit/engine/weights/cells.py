@@ -25,8 +25,9 @@ def with_keras_cells(units: list[Unit], graph: Graph | None) -> list[Unit]:
     for scope, unit in affine.items():
         if len(unit.arrays["kernel"].shape) != 2:
             continue
-        is_projected = any(other.scope.lower().startswith(f"{scope}/proj") for other in units)
-        if LSTM.search(scope) and not is_projected:
+        # Keras has no place for a projection or for peepholes.
+        has_more = any(other.scope.lower().startswith(f"{scope}/") for other in units)
+        if LSTM.search(scope) and not has_more:
             converted[unit] = _lstm(unit, _forget_bias(graph, unit.scope))
         elif PLAIN.search(scope):
             converted[unit] = _cell(unit, [unit], [(0, 0)], 1, "split into input and state")
