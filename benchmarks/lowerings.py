@@ -76,6 +76,8 @@ def cases(n):
     for name in ["Gelu", "Hardshrink", "Softshrink", "Lisht", "Mish", "Tanhshrink"]:
         yield "2.2.3", f"Addons>{name}", real, [features]
         yield "2.2.3", f"Addons>{name}Grad", real, [features, features]
+    yield "2.1.4", "Addons>Rrelu", dict(real, lower=0.125, upper=1 / 3, training=False), [features]
+    yield "2.1.4", "Addons>RreluGrad", real, [features] * 3
 
     small, shape = floats(8, side // 2, side // 2, 12), [8, side, side, None]
     yield "1.15.5", "PeriodicResample", dict(real, shape=shape), [small]

@@ -36,6 +36,7 @@ CASES = {
         tensors.self_adjoint_eig,
         tokens.feature_cross,
     ],
+    "2.1.4": [tensors.rrelu],
     "2.2.3": [tensors.activations, images.transform_to_size, images.distances_of_floats],
     "2.15.1": MOVED_TO_ADDONS + [images.distances_of_bytes, images.correlation_cost, tokens.embedding_bag],
 }

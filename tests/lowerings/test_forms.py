@@ -49,6 +49,7 @@ def test_nothing_recorded_is_refused():
         ("Addons>CorrelationCostGrad", {"T": "float64"}, "only float32"),
         ("Addons>EmbeddingBag", {"combiner": "MAX"}, "MAX"),
         ("Addons>Gelu", {"T": "bfloat16"}, "bfloat16"),
+        ("Addons>Rrelu", {"training": True}, "random slopes"),
         ("PeriodicResample", {"shape": [2, 2]}, "exactly one axis"),
         ("PeriodicResample", {"shape": [None, 2, None]}, "exactly one axis"),
         ("PeriodicResample", {"shape": None}, "exactly one axis"),

@@ -18,6 +18,20 @@ def activations(random):
             yield op + "Grad", dict(attrs, T=dtype), [[numbers(random, x.shape, dtype), x] for x in inputs]
 
 
+def rrelu(random):
+    for dtype in FLOATS:
+        inputs = [numbers(random, shape, dtype, 2) for shape in [(80,), (2, 3, 4), (), (0, 2)]]
+        inputs += scalars(dtype, [0, -0.0, 0.5, -30, np.nan])
+        for lower, upper in [(0.125, 1 / 3), (0.5, 0.5)]:
+            yield (
+                "Rrelu",
+                {"T": dtype, "lower": lower, "upper": upper, "training": False},
+                [[x] for x in inputs],
+            )
+        others = [[numbers(random, x.shape, dtype), x, numbers(random, x.shape, dtype)] for x in inputs]
+        yield "RreluGrad", {"T": dtype}, others
+
+
 PERIODIC = [
     ("float32", [1, 6, 4, None], [(1, 3, 2, 4), (1, 3, 2, 12), (1, 6, 4, 2), (1, 2, 1, 24)]),
     ("float64", [None, 6], [(12, 2), (4, 3), (1, 6)]),

@@ -7,6 +7,7 @@ from tfdebugkit.edit.graph.op_refusals import (
     bad_correlation,
     bad_periodic,
     bad_periodic_grad,
+    bad_rrelu,
     only,
 )
 
@@ -179,6 +180,24 @@ FORMS: list[OpForm] = [
     *_activation("Gelu", "gelu", "gelu_grad", approximate=True),
     *_activation("Hardshrink", "hardshrink", "shrink_grad", lower=-0.5, upper=0.5),
     *_activation("Softshrink", "softshrink", "shrink_grad", lower=-0.5, upper=0.5),
+    OpForm(
+        ("Addons>Rrelu",),
+        "activations.rrelu",
+        inputs=("T",),
+        outputs=("activations", "alpha"),
+        attrs={"lower": None, "upper": None},
+        types={"seed": 0, "seed2": 0},
+        refusal=bad_rrelu,
+        remark="From nightly builds of Addons. In training it draws random slopes, and is refused.",
+    ),
+    OpForm(
+        ("Addons>RreluGrad",),
+        "activations.rrelu_grad",
+        inputs=("T", "T", "T"),
+        outputs=("backprops",),
+        refusal=only(T=FLOATS),
+        remark="The gradient of Rrelu.",
+    ),
     *_activation("Lisht", "lisht", "lisht_grad"),
     *_activation("Mish", "mish", "mish_grad"),
     *_activation("Tanhshrink", "tanhshrink", "tanhshrink_grad"),

@@ -47,3 +47,9 @@ def bad_periodic_grad(attributes: Attributes) -> str | None:
     if uneven or math.prod(original) % math.prod(filter(None, desired)):
         return "its shapes do not divide evenly, and the original left part of such a gradient unset"
     return None
+
+
+def bad_rrelu(attributes: Attributes) -> str | None:
+    if attributes.get("training"):
+        return "in training it draws random slopes, which core ops cannot repeat"
+    return only(T=FLOATS)(attributes)

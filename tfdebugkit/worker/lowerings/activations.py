@@ -56,6 +56,16 @@ def mish_grad(gradients: tf.Tensor, x: tf.Tensor) -> tf.Tensor:
     return gradients * (tanh + x * (1 - tanh * tanh) * tf.sigmoid(x))
 
 
+def rrelu(x: tf.Tensor, lower: float, upper: float) -> tuple:
+    """Outside training, the slope is the middle of its range."""
+    slopes = tf.ones_like(x) * ((lower + upper) / 2)
+    return tf.where(x >= 0, x, slopes * x), slopes
+
+
+def rrelu_grad(gradients: tf.Tensor, x: tf.Tensor, slopes: tf.Tensor) -> tf.Tensor:
+    return tf.where(x >= 0, gradients, gradients * slopes)
+
+
 def tanhshrink(x: tf.Tensor) -> tf.Tensor:
     return x - tf.tanh(x)
 
