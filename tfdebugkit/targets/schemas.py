@@ -28,21 +28,20 @@ def answers(interpreter: Interpreter, stamp: str) -> disk.Parts:
 
 
 @cache
-def pool() -> Any:
-    from google.protobuf import descriptor_pb2, descriptor_pool
+def _messages() -> dict[str, Any]:
+    from google.protobuf import descriptor_pb2, message_factory
 
-    # A private pool cannot clash with a TensorFlow that the user has imported.
-    pool = descriptor_pool.DescriptorPool()
-    for file in descriptor_pb2.FileDescriptorSet.FromString(answers(OWN, OWN.build_stamp())["schemas"]).file:
-        pool.Add(file)
-    return pool
+    # They go into a private pool, which cannot clash with a TensorFlow that the user has imported.
+    files = descriptor_pb2.FileDescriptorSet.FromString(answers(OWN, OWN.build_stamp())["schemas"]).file
+    return message_factory.GetMessages(list(files))
 
 
-@cache
 def message(name: str) -> Any:
-    from google.protobuf import message_factory
+    return _messages()[f"tensorflow.{name}"]
 
-    return message_factory.GetMessageClass(pool().FindMessageTypeByName(f"tensorflow.{name}"))
+
+def pool() -> Any:
+    return message("GraphDef").DESCRIPTOR.file.pool
 
 
 @cache
