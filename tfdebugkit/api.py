@@ -37,6 +37,7 @@ def check(
     quick: bool = False,
     written_by: str | None = None,
     python: AnyPath | None = None,
+    target: str | None = None,
     op_library: AnyPath | Iterable[AnyPath] = (),
     custom_objects: AnyPath | None = None,
     html: AnyPath | None = None,
@@ -56,7 +57,7 @@ def check_models(models: Sequence[Any], options: Options, html: AnyPath | None, 
     if not models:
         raise UsageError("check needs a path or a model")
     page = None if html is None else _page_path(html)
-    report = engine.check(models, options, processes)
+    report = engine.check(models, replace(options, with_range="always" if page else "if needed"), processes)
     if page:
         from tfdebugkit.render.html import to_page
 
@@ -87,6 +88,7 @@ def fix(
     quick: bool = False,
     written_by: str | None = None,
     python: AnyPath | None = None,
+    target: str | None = None,
     op_library: AnyPath | Iterable[AnyPath] = (),
     custom_objects: AnyPath | None = None,
     follow_links: bool = False,

@@ -6,13 +6,14 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from tfdebugkit.files.paths import local
 from tfdebugkit.report import Shape, UsageError
 from tfdebugkit.targets.interpreter import Interpreter
+from tfdebugkit.targets.releases.catalogue import find_release, releases
 from tfdebugkit.targets.snapshot import release
-from tfdebugkit.targets.target import Installed, Target
+from tfdebugkit.targets.target import Installed, Target, recorded
 
 AnyPath = str | os.PathLike[str]
 Inputs = Mapping[str, Sequence[int | None] | None]
@@ -34,6 +35,8 @@ class Option:
     # A suggested command repeats it, because it changes what is found.
     carried: bool = False
     only_for_fix: bool = False
+    # In the functions, where it is not the name of the field.
+    keyword: str | None = None
 
     def field(self, default: Any = None) -> Any:
         if self.parse_pair:
@@ -41,14 +44,22 @@ class Option:
         return field(default=default, metadata={"option": self})
 
 
-def declared(group: Any) -> dict[str, Option]:
+def _fields(group: Any) -> dict[str, Option]:
     return {each.name: each.metadata["option"] for each in fields(group) if each.metadata}
+
+
+def declared(group: Any) -> dict[str, Option]:
+    """By keyword."""
+    return {option.keyword or name: option for name, option in _fields(group).items()}
 
 
 def from_keywords(group: Callable[..., Group], keywords: Mapping[str, Any]) -> Group:
     """Takes the keywords that the group declares, and passes over the others."""
-    given = {name: option for name, option in declared(group).items() if keywords.get(name) is not None}
-    return group(**{name: option.clean(keywords[name]) for name, option in given.items()})
+    values = {}
+    for name, option in _fields(group).items():
+        if (given := keywords.get(option.keyword or name)) is not None:
+            values[name] = option.clean(given)
+    return group(**values)
 
 
 def parse_shape(text: str) -> Shape:
@@ -101,6 +112,18 @@ def _version(version: object) -> str:
     if not release(str(version)):
         raise UsageError(f"written_by must be a TensorFlow version such as 1.8.0, not {version!r}")
     return str(version)
+
+
+def _release(version: object) -> str:
+    if isinstance(version, float):
+        raise UsageError(f'give the target as text, such as "2.10": as a number, 2.10 is {2.10}')
+    is_version = re.fullmatch(r"v?[0-9]{1,3}\.[0-9]{1,3}(\.([0-9]+|\*|x))?", text := str(version).strip())
+    if not (found := is_version and find_release(text)):
+        known = ", ".join(each.name for each in releases())
+        raise UsageError(
+            f"the target {text!r} is not a release of TensorFlow that is known. These are: {known}"
+        )
+    return found.name
 
 
 def _shapes(inputs: Inputs) -> dict[str, Shape]:
@@ -165,6 +188,14 @@ class Options:
     python: str | None = Option(
         "--python", "Judge for the TensorFlow of this interpreter.", "PATH", _interpreter, carried=True
     ).field()
+    target_release: str | None = Option(
+        "--target",
+        "Judge for this release, installed or not.",
+        "X.Y",
+        _release,
+        carried=True,
+        keyword="target",
+    ).field()
     op_library: tuple[str, ...] = Option(
         "--op-library", "Load your own compiled ops.", "FILE", _op_libraries, repeatable=True, carried=True
     ).field(())
@@ -179,15 +210,27 @@ class Options:
     for_functions: bool = False
     # TensorFlow has objected to the shapes that the graph notes.
     shapes_refused: bool = False
+    # `check` says where a model loads: always, or only where the target's release is at fault.
+    with_range: Literal["always", "if needed", "never"] = "never"
+
+    def __post_init__(self) -> None:
+        if self.target_release and self.python:
+            raise UsageError("give a target release or a target interpreter, not both")
+        if self.target_release and self.op_library:
+            raise UsageError(
+                "an op library needs the TensorFlow that it was built for, not a recorded release"
+            )
 
     @property
     def target(self) -> Target:
+        if self.target_release:
+            return recorded(self.target_release)
         return Installed(Interpreter(self.python or sys.executable, self.op_library))
 
     @property
     def carried_flags(self) -> list[str]:
         words = []
-        for name, option in declared(self).items():
+        for name, option in _fields(self).items():
             if option.carried and (value := getattr(self, name)):
                 words += [word for each in _listed(value) for word in (option.flag, each)]
         return words

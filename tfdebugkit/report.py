@@ -77,9 +77,24 @@ class Result:
         return {"schema": SCHEMA, **asdict(self)}
 
 
+@dataclass(frozen=True)
+class ReleaseRange:
+    """The releases of TensorFlow that load a model on a CPU, by their recorded facts."""
+
+    summary: str  # "TensorFlow 2.3 to 2.15; before, the attribute X; after, Keras 3"
+    releases: list[str]
+    computes_the_same: list[str]  # those on which nothing is known to fail later, or to change its results
+    obstacles: dict[str, list[str]]  # for each other release, why it does not load there
+    caveats: list[str]  # why it loads and does not compute the same
+    install: str | None = None  # the line for the newest release that suits it best
+    pythons: list[str] = field(default_factory=list)  # for that line
+
+
 @dataclass(repr=False)
 class Report(Result):
     models: list[ModelRow] = field(default_factory=list)
+    # By path. It is worked out for a page, and for a single model that a release is at fault for.
+    loads_on: dict[str, ReleaseRange] = field(default_factory=dict)
 
 
 @dataclass(repr=False)
@@ -166,6 +181,7 @@ class Inspection(Result):
     data_inputs: list[TensorRow] = field(default_factory=list)
     switches: list[SwitchRow] = field(default_factory=list)
     found: list[NodeRow] | None = None  # None unless a pattern was given
+    loads_on: ReleaseRange | None = None  # None for weights alone, and for damaged files
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import h5py
 import pytest
 
 import tfdebugkit
@@ -68,7 +69,8 @@ def test_other_programs_files_are_no_models(here):
     Path("run/search.index").write_bytes(b"DIRC\0\0\0\2")
     Path("run/notes.meta").write_text("guid: 1\n")
     Path("run/train-00000-of-00002").write_bytes(b"\x10" + bytes(40))
-    Path("run/other.h5").write_bytes(b"\x89HDF\r\n\x1a\n")
+    with h5py.File("run/data.h5", "w") as file:
+        file["images"] = [1, 2]
     assert [Path(each.path) for each in locate("run").models] == [Path(prefix)]
 
 

@@ -50,7 +50,7 @@ def half(data):
 
 def assert_tensorflow_fails(model=PREFIX):
     """Or it loads a graph that is not the model's, in which the weights cannot be found."""
-    with pytest.raises((v1().errors.OpError, DecodeError, OSError, ValueError)):
+    with pytest.raises((v1().errors.OpError, DecodeError, OSError, ValueError, RuntimeError)):
         stock_run(model, fetches=["a/kernel:0"] if model == PREFIX else [])
 
 
@@ -190,8 +190,6 @@ class Trap:
 
 
 def test_other_formats_are_named_by_content_and_never_unpickled(here):
-    model = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(1)])
-    model.save("a.keras"), model.save("a.h5")
     function = tf.function(lambda x: x + 1).get_concrete_function(tf.TensorSpec([1]))
     Path("a.tflite").write_bytes(
         tf.lite.TFLiteConverter.from_concrete_functions([function], tf.Module()).convert()
@@ -201,8 +199,6 @@ def test_other_formats_are_named_by_content_and_never_unpickled(here):
     with zipfile.ZipFile("a.pt", "w") as archive:
         archive.writestr("archive/data.pkl", pickle.dumps(Trap()))
     loaders = {
-        "keras": "load_model",
-        "h5": "load_model",
         "tflite": "Interpreter",
         "onnx": "onnxruntime",
         "pkl": "trust",

@@ -103,9 +103,11 @@ def test_a_branch_that_might_be_inference_is_not_removed_on_a_guess(here):
     assert report.model is None and "--output" in report.findings[0].message
 
 
-def test_an_op_in_a_function_that_is_never_called_is_a_warning(here):
+def test_an_op_in_a_function_that_is_never_called_stops_the_loader(here):
     folder = FIXTURES / "addons_unused_215"
-    assert only_fault("missing-op", folder).severity == "warning"
+    with pytest.raises((RuntimeError, OSError), match="not registered"):
+        tf.saved_model.load(folder)
+    assert only_fault("missing-op", folder).severity == "error"
     model = repaired(folder)
     assert matches_reference(model, folder) and "serving_default" in tf.saved_model.load(model).signatures
 

@@ -42,7 +42,7 @@ def check_sources(sources: Sequence[Any], options: Options, processes: int = 1) 
             locations += [replace(each, among_others=len(found.models) > 1) for each in found.models]
             report.skipped += found.skipped
         else:
-            _merge(report, check_model(load(source, options), options))
+            _merge(report, check_model(load(source, options, in_outline=True), options))
     if len(locations) == 1:
         _merge(report, _check_location(locations[0], options))
     elif locations:
@@ -59,7 +59,17 @@ def check_model(model: Model, options: Options) -> Report:
     diagnosis, location = diagnose(model, options), model.location
     findings = diagnosis.findings
     path, kind = (location.given, "live") if model.is_live else (location.path, location.kind)
-    return Report(findings, diagnosis.skipped, [model_row(path, kind, findings)])
+    report = Report(findings, diagnosis.skipped)
+    is_needed = any(rule.by_release and problem.severity == "error" for rule, problem in diagnosis.problems)
+    if options.with_range == "always" or (
+        options.with_range == "if needed" and is_needed and not location.among_others
+    ):
+        from tfdebugkit.engine.release_range import release_range
+
+        if found := release_range(model, options, report):
+            report.loads_on[path] = found
+    report.models.append(model_row(path, kind, report.findings))
+    return report
 
 
 def model_row(path: str, kind: str, findings: list[Finding]) -> ModelRow:
@@ -71,7 +81,10 @@ def model_row(path: str, kind: str, findings: list[Finding]) -> ModelRow:
 
 
 def _check_location(location: Location, options: Options) -> Report:
-    return once_settled(location, lambda each: check_model(read_model(each, options.quick), options))
+    def read_and_check(location: Location) -> Report:
+        return check_model(read_model(replace(location, in_outline=True), options.quick), options)
+
+    return once_settled(location, read_and_check)
 
 
 def _check_all(locations: list[Location], options: Options, processes: int) -> Iterator[Report]:
@@ -123,3 +136,4 @@ def _merge(report: Report, other: Report) -> None:
     report.findings += other.findings
     report.skipped += other.skipped
     report.models += other.models
+    report.loads_on |= other.loads_on

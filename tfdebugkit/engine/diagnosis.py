@@ -1,5 +1,6 @@
 """Put one model before every rule."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tfdebugkit.formats.model import Model
@@ -25,10 +26,14 @@ class Diagnosis:
 
 
 def diagnose(model: Model, options: Options) -> Diagnosis:
-    case = Case(model, options)
+    return judge(Case(model, options), all_rules().values())
+
+
+def judge(case: Case, rules: Iterable[Rule]) -> Diagnosis:
+    model = case.model
     problems: list[tuple[Rule, Problem]] = []
     crashes: dict[str, Exception] = {}
-    for rule in all_rules().values():
+    for rule in rules:
         try:
             problems += [(rule, problem) for problem in rule.check(case)] if rule.check else []
         except (UsageError, TensorFlowUnavailable, MemoryError):

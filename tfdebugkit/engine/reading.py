@@ -1,6 +1,7 @@
 """The one model that a path or a live object stands for."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 from tfdebugkit.formats.live import read_live
@@ -22,9 +23,10 @@ def locate_with_checkpoint(path: Any, options: Options) -> Location:
     return location.format.with_weights(location, weights) if weights.exists else weights
 
 
-def load(source: Any, options: Options) -> Model:
+def load(source: Any, options: Options, in_outline: bool = False) -> Model:
     if is_path(source):
-        return read_model(locate_with_checkpoint(source, options), options.quick)
+        location = replace(locate_with_checkpoint(source, options), in_outline=in_outline)
+        return read_model(location, options.quick)
     weights = locate_one(options.checkpoint) if options.checkpoint else None
     if weights and not weights.exists:
         return read_model(weights)

@@ -46,6 +46,8 @@ class Location:
     weights_from: "Location | None" = None
     # Another model that the same path names.
     rival: "Location | None" = None
+    # It is only to be judged, so a reader may leave large values on disk.
+    in_outline: bool = False
 
     @property
     def path(self) -> str:

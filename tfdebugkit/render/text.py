@@ -14,6 +14,7 @@ from tfdebugkit.report import (
     FixReport,
     Inspection,
     LayerRow,
+    ReleaseRange,
     Report,
     Result,
     TensorRow,
@@ -52,6 +53,8 @@ def to_text(result: Result, colour: bool = False, place: Place = COMMAND_LINE) -
             )
         )
         blocks.append(_table([(count(number, "model"), rule) for rule, number in causes(result)]))
+    elif isinstance(result, Report):
+        blocks += map(_loads_on, result.loads_on.values())
     ending = [f"not checked: {each.check}: {each.why}" for each in result.skipped[:MOST_ROWS]] + _verdict(
         result
     )
@@ -146,11 +149,21 @@ def _inspection(result: Inspection) -> list[list[str]]:
     op_lines = [(", ".join(ops[start : start + 6]),) for start in range(0, len(ops), 6)]
     return [
         title,
+        _loads_on(result.loads_on),
         *_interface(result),
         _layers(result.layers),
         _section(count(len(result.variables), "variable"), _tensors(result.variables)),
         _section(count(sum(result.ops.values()), "node"), op_lines),
     ]
+
+
+def _loads_on(found: ReleaseRange | None) -> list[str]:
+    if found is None:
+        return []
+    lines = [*found.caveats]
+    if found.install:
+        lines.append(f"{found.install}   (Python {found.pythons[0]} to {found.pythons[-1]})")
+    return [visible(f"loads on {found.summary}"), *(visible(f"  {line}") for line in lines)]
 
 
 def _interface(result: Inspection) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 A rule's file gives its name, and its docstring is its page. It may define `check(case)`, which yields
 problems, `SYMPTOMS`, the error texts that it explains, and `LESSON`, the notebook that teaches it.
+`BY_RELEASE = True` says that its verdict depends on the target's release.
 Files whose names begin with an underscore are shared by the rules of their family.
 """
 
@@ -27,6 +28,7 @@ class Rule:
     check: Callable[[Case], Iterable[Problem]] | None = None
     symptoms: Sequence[Symptom] = ()
     lesson: str | None = None
+    by_release: bool = False
 
     @property
     def title(self) -> str:
@@ -49,14 +51,14 @@ class Rule:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    rules = {}
-    for family in FAMILIES:
-        package = importlib.import_module(f"{__name__}.{family}")
-        for file in pkgutil.iter_modules(package.__path__):
-            if not file.name.startswith("_"):
-                rule = _rule_in(importlib.import_module(f"{package.__name__}.{file.name}"))
-                rules[rule.name] = rule
-    return rules
+    return {rule.name: rule for family in FAMILIES for rule in rules_of(family)}
+
+
+@cache
+def rules_of(family: str) -> list[Rule]:
+    package = importlib.import_module(f"{__name__}.{family}")
+    names = [file.name for file in pkgutil.iter_modules(package.__path__) if not file.name.startswith("_")]
+    return [_rule_in(importlib.import_module(f"{package.__name__}.{name}")) for name in names]
 
 
 def _rule_in(module: ModuleType) -> Rule:
@@ -69,4 +71,5 @@ def _rule_in(module: ModuleType) -> Rule:
         defined.get("check"),
         defined.get("SYMPTOMS", ()),
         defined.get("LESSON"),
+        defined.get("BY_RELEASE", False),
     )

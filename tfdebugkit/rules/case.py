@@ -1,7 +1,7 @@
 """What a rule is given: a model, the user's options, and the TensorFlow to judge by."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +25,8 @@ class Case:
     model: Model
     options: Options
     skipped: list[Skipped] = field(default_factory=list)
+    # Nothing will be repaired, so a rule may leave out a repair that is costly to plan.
+    verdict_only: bool = False
     _results: dict[Callable[["Case"], Any], Any] = field(default_factory=dict, init=False)
     _alike: dict[str, list[list[Site]]] = field(default_factory=dict, init=False)
     _sites: dict[tuple[str, ...], list[Site]] = field(default_factory=dict, init=False)
@@ -36,6 +38,13 @@ class Case:
     @cached_property
     def surroundings(self) -> Surroundings:
         return Surroundings(self.model.location, self.options.quick)
+
+    def on(self, options: Options, ops: Iterable[str]) -> "Case":
+        """The same model for another target, with only these of its ops to go through."""
+        other = Case(self.model, options, verdict_only=self.verdict_only)
+        other._alike, other._sites, other.ops = self._alike, self._sites, sorted(ops)
+        other._called, other._unplaced = self._called, self._unplaced
+        return other
 
     def once(self, work: Callable[["Case"], Result]) -> Result:
         """For a costly result that several rules use."""

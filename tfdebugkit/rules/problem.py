@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tfdebugkit.report import Severity
+
+Stage = Literal["loading", "running", "results"]
 
 
 @dataclass(frozen=True)
@@ -31,3 +33,7 @@ class Problem:
     file: Path | str | None = None
     facts: dict[str, Any] = field(default_factory=dict)
     repair: Repair | None = None
+    # For the range of releases: the cause in a few words, and what it spoils on a CPU, if that is not
+    # loading for an error and nothing for a warning.
+    brief: str = ""
+    spoils: Stage | None = None

@@ -12,7 +12,7 @@ from tfdebugkit.targets.errors import TensorFlowRaised, TensorFlowUnavailable, W
 from tfdebugkit.targets.interpreter import Interpreter
 from tfdebugkit.targets.jobs import Job, RunResult, Source
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
-from tfdebugkit.targets.target import Target
+from tfdebugkit.targets.target import Recorded, Target
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,10 @@ class PlaceCustomWeights(Job[dict[str, list[tuple[str, tuple[int, ...]]]]]):
 
 
 def vocabulary_of(target: Target) -> Vocabulary:
+    if isinstance(target, Recorded):
+        from tfdebugkit.targets.releases.keras import recorded_vocabulary
+
+        return recorded_vocabulary(target.release.position)
     interpreter = target.interpreter
     assert interpreter is not None
     plain = Interpreter(interpreter.python)

@@ -3,7 +3,7 @@
 Only the fields that we use are listed. The rest of a message is carried along untouched.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeVar, overload
 
 Item = TypeVar("Item")
@@ -182,4 +182,4 @@ class GraphDef(Message, Protocol):
     versions: VersionDef
 
 
-OpDefs = dict[str, OpDef]
+OpDefs = Mapping[str, OpDef]

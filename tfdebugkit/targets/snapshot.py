@@ -1,7 +1,9 @@
 """The ops and kernels of one TensorFlow."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from tfdebugkit.targets import cache as disk
@@ -20,34 +22,25 @@ def release(version: str) -> tuple[int, ...]:
     return tuple(map(int, found.groups())) if found else ()
 
 
-class Snapshot:
-    def __init__(self, parts: disk.Parts) -> None:
-        self._parts = parts
-        self.version = parts["version"].decode()
-        self.release = release(self.version)
+class Snapshot(ABC):
+    def __init__(self, version: str, graph_version: int, has_tf_keras: bool = False) -> None:
+        self.version, self.graph_version, self.has_tf_keras = version, graph_version, has_tf_keras
+        self.release = release(version)
         self.name = "TensorFlow " + ".".join(map(str, self.release))
-        self.graph_version = int(parts["graph_version"])
-        self.has_tf_keras = bool(parts["tf_keras"])
 
-    @cached_property
-    def ops(self) -> OpDefs:
-        return {op.name: op for op in message("OpList").FromString(self._parts["ops"]).op}
+    @property
+    @abstractmethod
+    def ops(self) -> OpDefs: ...
 
-    @cached_property
-    def _kernels(self) -> dict[str, list[KernelDef]]:
-        by_op = defaultdict(list)
-        for kernel in message("KernelList").FromString(self._parts["kernels"]).kernel:
-            by_op[kernel.op].append(kernel)
-        return by_op
+    @abstractmethod
+    def all_kernels(self, op: str) -> Sequence[KernelDef]: ...
 
     def has_op(self, op: str) -> bool:
         return op in self.ops
 
     def kernels(self, op: str, device: str = "CPU", label: str = "") -> list[KernelDef]:
         """Those that placement can choose: a labelled kernel is only used on request."""
-        return [
-            k for k in self._kernels.get(op, ()) if k.device_type in (device, "DEFAULT") and k.label == label
-        ]
+        return [k for k in self.all_kernels(op) if k.device_type in (device, "DEFAULT") and k.label == label]
 
     def kernel_types(self, op: str, attr: str = "T", device: str = "CPU") -> list[str]:
         """The values of a type attribute that some kernel takes. One without a constraint takes all."""
@@ -60,9 +53,29 @@ class Snapshot:
         return sorted(dtype_name(number) for number in numbers if not allowed or number in allowed)
 
 
+class InstalledSnapshot(Snapshot):
+    def __init__(self, parts: disk.Parts) -> None:
+        super().__init__(parts["version"].decode(), int(parts["graph_version"]), bool(parts["tf_keras"]))
+        self._parts = parts
+
+    @cached_property
+    def ops(self) -> OpDefs:
+        return {op.name: op for op in message("OpList").FromString(self._parts["ops"]).op}
+
+    def all_kernels(self, op: str) -> Sequence[KernelDef]:
+        return self._kernels.get(op, ())
+
+    @cached_property
+    def _kernels(self) -> dict[str, list[KernelDef]]:
+        by_op = defaultdict(list)
+        for kernel in message("KernelList").FromString(self._parts["kernels"]).kernel:
+            by_op[kernel.op].append(kernel)
+        return by_op
+
+
 @cache
 def _snapshot(interpreter: Interpreter, stamp: str) -> Snapshot:
-    return Snapshot(answers(interpreter, stamp))
+    return InstalledSnapshot(answers(interpreter, stamp))
 
 
 def snapshot(interpreter: Interpreter = OWN) -> Snapshot:

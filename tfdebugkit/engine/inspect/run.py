@@ -5,6 +5,7 @@ from typing import Any
 from tfdebugkit.engine.diagnosis import reading_faults, unavailable
 from tfdebugkit.engine.inspect.graphs import describe_graph
 from tfdebugkit.engine.reading import load
+from tfdebugkit.engine.release_range import release_range
 from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
 from tfdebugkit.report import Inspection, Skipped, TensorRow
@@ -21,6 +22,8 @@ def inspect(source: Any, find: str | None = None) -> Inspection:
         if model.main_graph is not None:
             describe_graph(model, result, find)
         _describe_layers(model, result)
+        if find is None:
+            result.loads_on = release_range(model, Options(quick=True), result)
     except TensorFlowUnavailable as error:
         return Inspection([unavailable(error)])
     return result

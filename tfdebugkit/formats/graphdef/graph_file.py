@@ -1,5 +1,6 @@
 """A GraphDef, MetaGraphDef or SavedModel on disk, binary or text."""
 
+import contextlib
 import itertools
 import re
 import shutil
@@ -13,11 +14,13 @@ from tfdebugkit.files.line_ends import only_crlf
 from tfdebugkit.files.sniff import Content, GraphForm, impostor, sniff
 from tfdebugkit.files.text import decode
 from tfdebugkit.files.wire import Malformed, read_varint
+from tfdebugkit.formats.graphdef.outline import read_outline
 from tfdebugkit.graph.view import Graph
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.schemas import Proto, message, pool
 
 MOST_BINARY_BYTES = (2 << 30) - 1  # protobuf's own limit
+FEWEST_BYTES_FOR_OUTLINE = 32 << 20
 MOST_TEXT_BYTES = 256 << 20
 REPLACEMENT_CHARACTER = "\ufffd".encode()
 MOST_NESTING = 100  # protobuf's own limit for binary messages
@@ -33,6 +36,8 @@ class GraphFile:
     encoding: str | None = None
     # `path` holds it as TensorFlow can read it, unless it has been edited since.
     is_stored: bool = False
+    # Its large constants were left on disk, so it can be judged and not written.
+    is_outline: bool = False
     graphs: list[Graph] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -49,6 +54,7 @@ class GraphFile:
         """Whether it was unchanged. Then it is copied, which keeps its comments and its fingerprint."""
         from google.protobuf import text_format
 
+        assert not self.is_outline
         if self._is_unchanged():
             shutil.copyfile(self.path, target)
             return True
@@ -70,7 +76,7 @@ def form_by_name(name: str) -> GraphForm:
     return GraphForm.META_GRAPH if name.endswith(".meta") else GraphForm.GRAPH
 
 
-def read_graph_file(path: Path, name: str) -> GraphFile:
+def read_graph_file(path: Path, name: str, in_outline: bool = False) -> GraphFile:
     """Content decides the form; `name` only breaks a tie. Raises Damage."""
     content = sniff(path)
     if damage := impostor(path, content):
@@ -78,6 +84,12 @@ def read_graph_file(path: Path, name: str) -> GraphFile:
     form, is_recognised = content.graph_form or form_by_name(name), content.graph_form is not None
     if content.is_text_graph:
         return _from_text(path, form, _within_limit(path, MOST_TEXT_BYTES, "text"))
+    if in_outline and is_recognised and FEWEST_BYTES_FOR_OUTLINE < path.stat().st_size <= MOST_BINARY_BYTES:
+        kind = message(form.value)
+        with contextlib.suppress(Malformed, DecodeError):  # The whole file shows what the damage is.
+            return GraphFile(
+                path, form, kind.FromString(read_outline(path, kind.DESCRIPTOR)), is_outline=True
+            )
     data = _within_limit(path, MOST_BINARY_BYTES, "binary")
     try:
         file = GraphFile(path, form, message(form.value).FromString(data), is_stored=True)

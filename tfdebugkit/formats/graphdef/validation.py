@@ -17,7 +17,8 @@ def read_graph_into(model: Model) -> None:
     name = model.location.graph
     assert name is not None
     with model.noting_damage():
-        model.graph_file = validated(read_graph_file(model.location.file(name), name))
+        file = read_graph_file(model.location.file(name), name, model.location.in_outline)
+        model.graph_file = validated(file)
     if model.graph_file is None:
         model.skipped.append(Skipped("graph", "its file could not be read"))
 

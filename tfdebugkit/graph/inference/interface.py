@@ -15,7 +15,7 @@ from tfdebugkit.graph.inference.sources import needed_sources
 from tfdebugkit.graph.inference.switches import Switch, find_switches
 from tfdebugkit.graph.inference.values import Array
 from tfdebugkit.graph.view import Graph, node_of
-from tfdebugkit.targets.schemas import Proto
+from tfdebugkit.targets.protos import OpDefs
 
 MOST_OUTPUTS = 8
 UNNAMED = re.compile(r"(^|/)Identity(_\d+)?$|loss", re.IGNORECASE)
@@ -40,7 +40,7 @@ class Interface:
 
 def find_interface(
     graph: Graph,
-    ops: dict[str, Proto],
+    ops: OpDefs,
     stored: Callable[[str], Array] = lambda name: None,
     inputs: Sequence[str] = (),
     outputs: Sequence[str] = (),

@@ -10,6 +10,7 @@ from tfdebugkit.graph.roles import is_gradient
 from tfdebugkit.graph.tensors import shape_of
 from tfdebugkit.graph.view import Graph, Scope, attribute, closure, data_inputs, node_of, tensor_of
 from tfdebugkit.report import Shape, TensorRow
+from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto
 
 
@@ -41,7 +42,7 @@ def other_views(graph: Graph, outputs: list[str]) -> list[str]:
     return sorted(closure(map(node_of, outputs), views) - set(map(node_of, outputs)))
 
 
-def describe(graph: Graph, tensor: str, ops: dict[str, Proto]) -> TensorRow:
+def describe(graph: Graph, tensor: str, ops: OpDefs) -> TensorRow:
     return TensorRow(tensor, type_of(graph.top, tensor, ops) or "unknown", noted_shape(graph, tensor))
 
 

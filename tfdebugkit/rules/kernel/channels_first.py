@@ -16,6 +16,8 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
+BY_RELEASE = True
+
 
 def check(case: Case) -> Iterator[Problem]:
     tensorflow = case.tensorflow
@@ -25,6 +27,11 @@ def check(case: Case) -> Iterator[Problem]:
     if not sites:
         return
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    # A kernel that names its layout is not even chosen.
+    cannot_be_placed = any(
+        all("data_format" in [limit.name for limit in kernel.constraint] for kernel in tensorflow.kernels(op))
+        for op in ops
+    )
     edit = partial(to_channels_last, ops=tensorflow.ops)
     yield Problem(
         "warning",
@@ -34,6 +41,8 @@ def check(case: Case) -> Iterator[Problem]:
         case.graph_path,
         {"op": ops[0], "ops": ops, "attr": "data_format", "device": "CPU", "nodes": names},
         Repair("Compute them channels-last, between transposes", for_each(edit, sites)),
+        brief="channels first, which needs a GPU",
+        spoils="loading" if cannot_be_placed else "running",
     )
 
 

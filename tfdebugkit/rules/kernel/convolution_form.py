@@ -17,6 +17,7 @@ from tfdebugkit.graph.view import Site
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 
+BY_RELEASE = True
 FIRST_WITH_ONEDNN = (2, 9)
 
 
@@ -32,6 +33,7 @@ def check(case: Case) -> Iterator[Problem]:
 
 def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: bool) -> Problem:
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    fails = always_fails and any(map(case.is_called, sites))
     evidence = [f"used by {some(names)}"]
     try:
         repair = Repair("Compute them as plain convolutions", plan_plain_form(sites, case.tensorflow.ops))
@@ -40,11 +42,13 @@ def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: b
         repair, advice = None, "run it on a GPU"
         evidence.append(f"it cannot be rewritten: {refusal}")
     return Problem(
-        "error" if always_fails and any(map(case.is_called, sites)) else "warning",
+        "error" if fails else "warning",
         f"{some(ops)} ({count(len(sites), 'node')}) is {form}, and {why}",
         evidence,
         advice,
         case.graph_path,
         {"op": ops[0], "ops": ops, "device": "CPU", "nodes": names},
         repair,
+        brief=f"a {form} {ops[0]}",
+        spoils="running" if fails else None,
     )

@@ -35,6 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
         return
     devices, names = sorted({site.node.device for site in sites}), [site.name for site in sites]
     elsewhere = any(_cannot_be_placed(site) and case.is_called(site) for site in sites)
+    on_top = any(not site.scope.name for site in sites)
     yield Problem(
         "error" if elsewhere and not case.model.is_live else "warning",
         f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without "
@@ -44,6 +45,8 @@ def check(case: Case) -> Iterator[Problem]:
         case.graph_path,
         {"device": devices[0], "devices": devices, "nodes": names},
         Repair("Remove the device pins", for_each(lambda site: site.node.ClearField("device"), sites)),
+        brief=f"the device {some(devices, 2)}",
+        spoils="loading" if elsewhere or on_top else None,
     )
 
 

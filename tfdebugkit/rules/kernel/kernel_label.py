@@ -13,6 +13,7 @@ from tfdebugkit.graph.view import Site, attribute
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 
+BY_RELEASE = True
 LABEL = "_kernel"
 
 
@@ -38,4 +39,5 @@ def check(case: Case) -> Iterator[Problem]:
         Repair(
             "Use the ordinary kernels", for_each(lambda site: drop_attrs(site.node, LABEL), sites), safe=False
         ),
+        brief=f"the kernel {some(labels)}",
     )

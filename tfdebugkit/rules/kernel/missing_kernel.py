@@ -25,6 +25,7 @@ from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.version._attributes import objections
 from tfdebugkit.rules.version.removed_op import refused_sites
 
+BY_RELEASE = True
 LESSON = "03_int32_reciprocal"
 # TensorFlow rewrites these before it looks for kernels.
 REWRITTEN = ("AccumulateNV2", "ParallelConcat")
@@ -92,10 +93,19 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
         )
     elif not on_gpu and not tensorflow.kernels(op):
         advice = "it needs XLA, a TPU or another build of TensorFlow; export the model for a CPU"
-    fails = not on_gpu and any(map(case.is_called, sites))
+    is_called = any(map(case.is_called, sites))
+    fails = is_called and not on_gpu
     headline = f"{op} ({count(len(sites), 'node')}) has no CPU kernel for {spelled} in {tensorflow.name}"
     return Problem(
-        "error" if fails else "warning", headline, evidence, advice, case.graph_path, facts, repair
+        "error" if fails else "warning",
+        headline,
+        evidence,
+        advice,
+        case.graph_path,
+        facts,
+        repair,
+        brief=f"no CPU kernel for {op} with {spelled}",
+        spoils="loading" if is_called else None,
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from tfdebugkit.targets.releases.ops import releases_with_op
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -86,8 +88,10 @@ def is_core_op(op: str) -> bool:
 
 
 def core_since(op: str) -> str | None:
-    """The oldest recorded release with the op built in. Unrecorded ones before it may have it too."""
-    return _history("core_since").get(op)
+    """The first release with the op built in. Before 1.15, unrecorded releases may have had it earlier."""
+    since = _history("core_since").get(op)
+    having = releases_with_op(op) if since and since.startswith("2") else []
+    return having[0].name if having else since
 
 
 def former_home(op: str) -> str | None:
@@ -102,6 +106,7 @@ def origin(op: str) -> Origin | None:
     home, _, release = _history("gone").get(op, "").partition(" ")
     named = next((found for pattern, found in _BY_NAME.items() if re.fullmatch(pattern, op)), None)
     if home == "core" and not named:
+        release = having[-1].name if (having := releases_with_op(op)) else release
         return Origin(
             f"TensorFlow {release} and earlier",
             f"load the model on TensorFlow {release}, or export it again without this op",

@@ -52,7 +52,8 @@ def unregistered(error: MatchedError) -> Problem | None:
     if is_core_op(op):
         return error.problem(
             f"{op} needs a newer TensorFlow than the one that loads the model",
-            f"it is built into TensorFlow {core_since(op)} and later, and perhaps a few releases before",
+            f"it is built into TensorFlow {core_since(op)} and later"
+            + ", and perhaps a few releases before" * str(core_since(op)).startswith(("0", "1")),
             aside,
             help="upgrade the loading side to the version that wrote the model, "
             "or export with the older version",

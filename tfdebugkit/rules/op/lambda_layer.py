@@ -15,6 +15,7 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.version._keras import class_of, keras_case, named
 
+BY_RELEASE = True
 MOST_REFUSALS = 10
 
 

@@ -18,7 +18,10 @@ from tfdebugkit.rules.op._origins import core_since, is_core_op, origin
 from tfdebugkit.rules.op._reasons import key_error, unregistered
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
+from tfdebugkit.targets.releases.catalogue import spans
+from tfdebugkit.targets.releases.ops import releases_with_op
 
+BY_RELEASE = True
 LESSON = "04_missing_gather_tree"
 
 
@@ -29,7 +32,7 @@ def check(case: Case) -> Iterator[Problem]:
     refusals = {}
     for op in missing:
         try:
-            if replace := plan_replacement(case.sites(op), case.tensorflow.ops):
+            if not case.verdict_only and (replace := plan_replacement(case.sites(op), case.tensorflow.ops)):
                 yield _problem(case, [op], Repair(f"Replace {op} with core ops", replace), [])
                 continue
         except Refusal as refusal:
@@ -38,7 +41,7 @@ def check(case: Case) -> Iterator[Problem]:
     for ops in stuck.values():
         evidence = [refusals[op] for op in ops if op in refusals]
         try:
-            repair = _removal(case, ops)
+            repair = None if case.verdict_only else _removal(case, ops)
         except Refusal as refusal:
             repair = None
             evidence.append(f"core ops cannot stand in for it, and it cannot be removed: {refusal}")
@@ -78,6 +81,9 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
         *([f"all of them: {', '.join(ops)}"] if len(ops) > 3 else []),
         *evidence,
     ]
+    source, having = origin(ops[0]), releases_with_op(ops[0])
+    if having:
+        lines.append(f"{ops[0]} is in TensorFlow {spans(having)}")
     if not called:
         lines.append("only in functions that inference never calls; tf.saved_model.load reads those too")
     return Problem(
@@ -89,6 +95,7 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
         case.graph_path,
         {"op": ops[0], "ops": ops, "nodes": names},
         repair,
+        brief=f"the op {some(ops, 3)}" + (f" of {source.source}" if source and not having else ""),
     )
 
 

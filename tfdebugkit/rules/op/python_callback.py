@@ -23,14 +23,17 @@ def check(case: Case) -> Iterator[Problem]:
     if not sites or case.model.is_live:
         return
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
+    is_needed = _needed(case, [site for site in sites if case.is_called(site)])
     yield Problem(
-        "error" if _needed(case, [site for site in sites if case.is_called(site)]) else "warning",
+        "error" if is_needed else "warning",
         f"{some(ops)} ({count(len(sites), 'node')}) calls Python code that was never saved with the graph",
         [f"used by {some(names)}", "the file holds only a token for the function"],
         "rebuild the graph from its source and restore the weights, "
         "or export it with TensorFlow ops in that place",
         case.graph_path,
         {"op": ops[0], "ops": ops, "nodes": names},
+        brief="a call of Python code that was not saved",
+        spoils="running" if is_needed else None,
     )
 
 

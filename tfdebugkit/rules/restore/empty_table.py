@@ -76,4 +76,6 @@ def _problem(case: Case, tables: list[str], what: str, repair: Repair | None) ->
         case.graph_path,
         {"nodes": tables},
         repair,
+        brief=f"a table {what}",
+        spoils="running",
     )

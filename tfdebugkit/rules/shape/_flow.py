@@ -16,12 +16,14 @@ from tfdebugkit.report import FlowStep, Shape
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.shape._batch import mark_batch_change
 from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError
+from tfdebugkit.targets.interpreter import OWN
 from tfdebugkit.targets.jobs import InferShapes
 from tfdebugkit.targets.protos import (
     NodeDef,
     OpDefs,
 )
 from tfdebugkit.targets.schemas import dtype_number, message
+from tfdebugkit.targets.snapshot import snapshot
 from tfdebugkit.targets.target import Target
 
 # A larger constant is a weight: only its shape matters.
@@ -50,9 +52,9 @@ def flow_of(case: Case) -> Flow:
 
 
 def follow(graph: Graph, given: Mapping[str, Shape], target: Target) -> Flow:
-    ops, interpreter = target.facts.ops, target.interpreter
-    if interpreter is None:
-        return Flow(gaps=[f"following shapes needs {target.facts.name} installed"])
+    # Shapes follow the same rules in every release, so the installed one stands in for a recorded one.
+    interpreter = target.interpreter or OWN
+    ops = snapshot(interpreter).ops
     inputs = {roles.input_node(graph, name): shape for name, shape in given.items()}
     flat = flatten(graph, ops, graph.top.descendants(inputs))
     top, flow = flat.top, Flow(flat.top)

@@ -23,6 +23,7 @@ from tfdebugkit.rules.version import _keras_changes
 from tfdebugkit.rules.version._changes import CHANGES, PRODUCERS, Change, Release
 from tfdebugkit.targets.snapshot import release
 
+BY_RELEASE = True
 ANY_RELEASE = (0, 0), (99, 0)
 
 
@@ -71,11 +72,23 @@ def _problem(case: Case, change: Change, sites: list[Site], certain: bool) -> Pr
             "the file does not say: pass --written-by VERSION",
             case.graph_path,
             facts,
+            brief=f"{change.op} has changed, if {last} or earlier wrote the graph",
+            spoils="results",
         )
     repair = _repair(case, change, sites)
     advice = f"run: {case.fix_command()}" if repair else "compare its results with those of the old version"
     headline = f"{subject} gives another answer than in the TensorFlow that wrote this graph"
-    return Problem("warning", headline, evidence, advice, case.graph_path, facts, repair)
+    return Problem(
+        "warning",
+        headline,
+        evidence,
+        advice,
+        case.graph_path,
+        facts,
+        repair,
+        brief=f"{change.op} has changed since {last}",
+        spoils="results",
+    )
 
 
 def _repair(case: Case, change: Change, sites: list[Site]) -> Repair | None:

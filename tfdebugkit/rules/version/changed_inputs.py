@@ -18,6 +18,8 @@ from tfdebugkit.targets.protos import (
     OpDef,
 )
 
+BY_RELEASE = True
+
 
 def check(case: Case) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
@@ -74,6 +76,7 @@ def _problem(case: Case, sites: list[Site], complaint: str, attr: str | None = N
         case.graph_path,
         {"op": op, "nodes": names} | ({"attr": attr} if attr else {}),
         repair,
+        brief=f"the attribute {op}.{attr}" if attr else f"the inputs of {op}",
     )
 
 

@@ -11,6 +11,8 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.targets.protos import VersionDef
 
+BY_RELEASE = True
+
 
 def check(case: Case) -> Iterator[Problem]:
     for graph in case.model.graphs:
@@ -28,6 +30,7 @@ def check(case: Case) -> Iterator[Problem]:
             file=case.graph_path,
             facts={"min_consumer": versions.min_consumer, "bad_consumers": list(versions.bad_consumers)},
             repair=Repair("Let any version load it", partial(_lift, versions), safe=False),
+            brief="the GraphDef version",
         )
 
 

@@ -14,6 +14,8 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.version._attributes import objections
 
+BY_RELEASE = True
+
 
 def check(case: Case) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
@@ -31,4 +33,5 @@ def check(case: Case) -> Iterator[Problem]:
                 "use the TensorFlow that wrote the model, or export it again",
                 case.graph_path,
                 {"op": op, "attr": attr, "nodes": names},
+                brief=f"the value of {op}.{attr}",
             )

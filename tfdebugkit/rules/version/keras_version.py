@@ -20,6 +20,7 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 from tfdebugkit.rules.version._keras import keras_case, named
 
+BY_RELEASE = True
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
 _LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
 _SAME = "load it with the Keras version that saved it, or build the model in code and call load_weights"

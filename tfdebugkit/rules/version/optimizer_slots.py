@@ -13,6 +13,7 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.targets.schemas import Proto
 
+BY_RELEASE = True
 FIRST_WITH_KERAS_3 = (2, 16)
 REBUILT_BY_TENSORFLOW = "tf_deprecated_optimizer"
 
@@ -36,6 +37,7 @@ def check(case: Case) -> Iterator[Problem]:
         case.graph_path,
         {"slots": slots},
         Repair("Let TensorFlow rebuild the optimizer by itself", for_each(_mark, optimizers)),
+        brief="the optimizer of Keras 2",
     )
 
 

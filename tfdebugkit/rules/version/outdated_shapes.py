@@ -20,6 +20,7 @@ from tfdebugkit.targets.protos import (
     NodeDef,
 )
 
+BY_RELEASE = True
 NOTES = "_output_shapes"
 BATCH_NORM_GRADIENTS = ("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
 
@@ -44,6 +45,7 @@ def check(case: Case) -> Iterator[Problem]:
                 case.graph_path,
                 {"attr": NOTES, "nodes": names},
                 Repair("Remove the noted shapes", for_each(lambda node: drop_attrs(node, NOTES), nodes)),
+                brief="the shapes noted for a batch norm",
             )
 
 

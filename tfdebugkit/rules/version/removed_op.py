@@ -16,6 +16,8 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
 
+BY_RELEASE = True
+
 
 def check(case: Case) -> Iterator[Problem]:
     retired = [op for op in case.ops if refused_sites(case, op)]
@@ -41,6 +43,7 @@ def check(case: Case) -> Iterator[Problem]:
             case.graph_path,
             {"op": ops[0], "ops": ops, "nodes": names},
             repair,
+            brief=f"the retired op {some(ops, 3)}",
         )
 
 

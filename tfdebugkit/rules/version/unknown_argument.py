@@ -12,6 +12,7 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.version._keras import keras_case, subject
 
+BY_RELEASE = True
 MOST_LINES = 12
 
 

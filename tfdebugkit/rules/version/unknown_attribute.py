@@ -16,11 +16,15 @@ from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
+from tfdebugkit.targets.releases.catalogue import spans
+from tfdebugkit.targets.releases.ops import releases_with_op
 from tfdebugkit.targets.snapshot import snapshot
 
+BY_RELEASE = True
 FIRST_RELEASE_THAT_IGNORES_THEM = (2, 5)
 # They name, place or tune a node, and change no result.
 WITHOUT_EFFECT = ("debug_name", "allowed_devices", "metadata", "grad_a", "grad_b", "grad_x", "grad_y")
+MOST_HISTORIES = 5
 Use = tuple[Site, str]
 
 
@@ -41,15 +45,22 @@ def check(case: Case) -> Iterator[Problem]:
             severity = "warning"
         pairs = list(dict.fromkeys(f"{site.node.op}.{name}" for site, name in uses))
         names = list(dict.fromkeys(site.name for site, _ in uses))
+        ops = sorted({site.node.op for site, _ in uses})
         effect = "as set here, it changes nothing" if is_default else "it may change what the node computes"
         yield Problem(
             severity,
             f"{case.tensorflow.name} does not know {count(len(pairs), 'attribute')}: {some(pairs)}",
-            [f"used by {some(names)}", f"{'it refuses the node' if refused else 'it ignores it'}; {effect}"],
+            [
+                f"used by {some(names)}",
+                *_histories(pairs),
+                f"{'it refuses the node' if refused else 'it ignores it'}; {effect}",
+            ],
             f"use a newer TensorFlow, or run: {case.fix_command(*[] if is_default else ['--unsafe'])}",
             case.graph_path,
-            {"op": uses[0][0].node.op, "attr": uses[0][1], "attrs": pairs, "nodes": names},
+            {"op": uses[0][0].node.op, "attr": uses[0][1], "attrs": pairs, "ops": ops, "nodes": names},
             Repair(f"Remove {some(pairs, 3)}", for_each(_drop, uses), is_default),
+            brief=f"the attribute {some(pairs, 3)}",
+            spoils=None if refused or is_default else "results",
         )
 
 
@@ -63,6 +74,11 @@ def _holds_default(site: Site, name: str) -> bool:
         if a.name == name and a.HasField("default_value")
     )
     return bool(next(defaults, None) == node.attr[name])
+
+
+def _histories(pairs: list[str]) -> list[str]:
+    known = {pair: releases_with_op(*pair.split(".", 1)) for pair in pairs[:MOST_HISTORIES]}
+    return [f"{pair} is in TensorFlow {spans(found)}" for pair, found in known.items() if found]
 
 
 def _is_dropped_by_python(site: Site, name: str) -> bool:
@@ -82,6 +98,7 @@ def _explain(error: MatchedError) -> Problem:
     return error.problem(
         f"this TensorFlow's {op or 'op'} has no attribute {error['attr']}: a newer one wrote the graph",
         "this version ignores it and goes on, which is right only if it holds its default" if ignored else "",
+        *_histories([f"{op}.{error['attr']}"]),
         help=f"{_SAME_VERSION}, or export it with strip_default_attrs=True",
         severity="warning" if ignored else "error",
         op=op,

@@ -13,8 +13,9 @@ from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.targets.snapshot import release
 
+BY_RELEASE = True
 PLAIN = re.compile(r"\d+(\.\d+)*")
-FIRST_RELEASE_KNOWN_TO_PARSE_IT = (2, 13)
+FIRST_RELEASE_THAT_PARSES_IT = (2, 9)
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -24,7 +25,7 @@ def check(case: Case) -> Iterator[Problem]:
             continue
         number = ".".join(map(str, (*(release(version) or (0, 0)), 0)))
         yield Problem(
-            "error" if case.tensorflow.release >= FIRST_RELEASE_KNOWN_TO_PARSE_IT else "warning",
+            "error" if case.tensorflow.release >= FIRST_RELEASE_THAT_PARSES_IT else "warning",
             f"the writer's version {version!r} is no version number, "
             "and today's TensorFlow raises InvalidVersion",
             help=f"run: {case.fix_command()}",
@@ -34,6 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
                 f"Write it as {number}",
                 partial(setattr, graph.meta.meta_info_def, "tensorflow_version", number),
             ),
+            brief=f"the writer's version {version}",
         )
 
 

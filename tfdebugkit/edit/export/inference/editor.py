@@ -10,18 +10,19 @@ from tfdebugkit.graph.op_defs import type_of
 from tfdebugkit.graph.tensors import set_shape
 from tfdebugkit.graph.view import Graph, Scope, data_inputs, node_of
 from tfdebugkit.report import Shape
+from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto, dtype_number, message
 
 
 class Editor:
     """`graph` is a view that knows of added nodes. Its other tables are those of the last `refresh`."""
 
-    def __init__(self, proto: Proto, ops: dict[str, Proto]) -> None:
+    def __init__(self, proto: Proto, ops: OpDefs) -> None:
         self.proto, self.ops = proto, ops
         self.refresh()
 
     @classmethod
-    def of_nodes(cls, graph: Graph, names: set[str], ops: dict[str, Proto]) -> "Editor":
+    def of_nodes(cls, graph: Graph, names: set[str], ops: OpDefs) -> "Editor":
         """On a copy, less the notes of shapes and neighbours, which edits would make untrue."""
         proto = message("GraphDef")(versions=graph.proto.versions, library=graph.proto.library)
         proto.node.extend(node for node in graph.top.nodes if node.name in names)
@@ -29,7 +30,7 @@ class Editor:
             node.ClearField("device")
             for key in ("_output_shapes", "_class"):
                 node.attr.pop(key, None)
-        return cls(proto, graph.writer_ops | ops)
+        return cls(proto, {**graph.writer_ops, **ops})
 
     def refresh(self) -> None:
         self.graph = Graph(self.proto)

@@ -23,6 +23,7 @@ from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.op_defs import output_index
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, closure, data_inputs, node_of
 from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto
 
 FILLING_OPS = ("InitializeTable", "LookupTableImport")
@@ -79,7 +80,7 @@ def _cut_at(editor: Editor, inputs: list[TensorRow]) -> None:
 
 def take_excerpt(
     graph: Graph,
-    ops: dict[str, Proto],
+    ops: OpDefs,
     stored: dict[str, Stored],
     weights: Weights | None,
     inputs: list[TensorRow],

@@ -11,6 +11,7 @@ from tfdebugkit.graph.expected import restore_op, strings
 from tfdebugkit.graph.flatten import flatten, origin_of
 from tfdebugkit.graph.inference.values import Array
 from tfdebugkit.graph.view import VARIABLE_OPS, Graph, Scope, attribute, data_inputs, node_of
+from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto, message
 
 STATISTIC = re.compile(r"moving_(mean|variance)|ExponentialMovingAverage|(running|pop)_?(mean|var)")
@@ -42,7 +43,7 @@ def variable_records(graph: Graph, collection: str) -> dict[str, Proto]:
     return {node_of(record.variable_name): record for record in records}
 
 
-def stored_variables(graph: Graph, weights: Weights | None, ops: dict[str, Proto]) -> dict[str, Stored]:
+def stored_variables(graph: Graph, weights: Weights | None, ops: OpDefs) -> dict[str, Stored]:
     """What the graph's saver restores, by variable node."""
     if weights is None:
         return {}
