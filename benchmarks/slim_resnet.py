@@ -14,4 +14,13 @@ with tf.Session() as session:
     session.run(tf.global_variables_initializer())
     batch = session.run(tf.random_uniform(images.shape))
     session.run(tf.get_collection(tf.GraphKeys.UPDATE_OPS), {images: batch, training: True})
-    tf.train.Saver().save(session, "./resnet")
+    saver = tf.train.Saver()
+    saver.save(session, "./resnet", write_meta_graph=False)
+
+# TensorFlow 2, the peer, refuses the shapes that 1.15 notes for the gradients of batch norm.
+meta = saver.export_meta_graph()
+for node in meta.graph_def.node:
+    if "_output_shapes" in node.attr:
+        del node.attr["_output_shapes"]
+with open("resnet.meta", "wb") as file:
+    file.write(meta.SerializeToString())

@@ -254,12 +254,18 @@ class ExportVerifier:
         for name in expected.keys() & got.keys():
             if trial.has_extra_row:
                 got[name] = _without_last_row(got[name], expected[name])
-            if trial.advice != IF_DIFFERENT and expected[name].dtype.kind == "f":
-                # Sums in another order are off by a share of the largest value, not of each.
-                scale = np.abs(expected[name][np.isfinite(expected[name])]).max(initial=1)
-                got[name], expected[name] = got[name] / scale, expected[name] / scale
+            if trial.advice != IF_DIFFERENT and _differs_by_rounding(got[name], expected[name]):
+                got[name] = expected[name]
         if all(each.severity != "error" for each in self.evidence.findings):
             self.evidence.compare(got, expected, trial.advice)
+
+
+def _differs_by_rounding(got: Any, expected: Any) -> bool:
+    """Sums in another order are off by a share of the largest value, not of each."""
+    if expected.dtype.kind != "f" or got.shape != expected.shape:
+        return False
+    largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    return np.allclose(got, expected, rtol=0, atol=arrays.RELATIVE_TOLERANCE * largest, equal_nan=True)
 
 
 def _without_last_row(got: Any, expected: Any) -> Any:
