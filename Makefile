@@ -33,6 +33,7 @@ bench: setup
 
 fuzz: setup
 	$(BIN)/python -m tests.robustness.mutations 100000
+	$(BIN)/python -m tests.robustness.differential 10000
 
 docs: setup
 	$(BIN)/python tools/write_docs.py

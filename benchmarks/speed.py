@@ -28,6 +28,7 @@ class Job(NamedTuple):
     ours: str
     peer: list[str]
     peer_name: str
+    size: int = 0  # at full scale, for the blank in the name
     status: int = 0
     scales: tuple[float, ...] = (1, 0.1)
 
@@ -36,31 +37,70 @@ def peer(function: str) -> list[str]:
     return [sys.executable, str(HERE / "peers.py"), function]
 
 
+def without_range(path: str) -> list[str]:
+    """A search leaves the range out."""
+    return [KIT, "inspect", path, "--find", "^$"]
+
+
 INSPECT = [sys.executable, "-m", "tensorflow.python.tools.inspect_checkpoint", "--file_name=a/m"]
 SHOW = [SAVED_MODEL_CLI, "show", "--all", "--dir", "saved"]
 COPY = [sys.executable, "-c", "import shutil; shutil.copytree('a', 'out')"]
 JOBS = [
-    Job("check, small checkpoint", "small", "check a/m", INSPECT, "inspect_checkpoint", scales=(1,)),
-    Job("check, small SavedModel", "small", "check saved", SHOW, "saved_model_cli", scales=(1,)),
-    Job("check, 2 GB of weights", "weights", "check a/m", peer("read_all"), "reading every tensor"),
+    Job("`check`, small checkpoint", "small", "check a/m", INSPECT, "inspect_checkpoint", scales=(1,)),
+    Job("`check`, small SavedModel", "small", "check saved", SHOW, "saved_model_cli", scales=(1,)),
     Job(
-        "fix, renaming in 2 GB", "weights", "fix a -o out --quick --rename ^=new/", COPY, "copying the files"
+        "`inspect`, small checkpoint",
+        "small",
+        "inspect a/m",
+        without_range("a/m"),
+        "the same without the range",
+        scales=(1,),
     ),
-    Job("diff, two of 2 GB", "weights", "diff a b", peer("diff"), "TensorFlow and NumPy"),
-    Job("check, 100,000 tensors", "tensors", "check a/m", peer("list_variables"), "list_variables"),
     Job(
-        "check, a chain of 100,000 nodes", "chain", "check graph.pb", peer("import_graph"), "import_graph_def"
+        "`inspect`, small SavedModel",
+        "small",
+        "inspect saved",
+        without_range("saved"),
+        "the same without the range",
+        scales=(1,),
     ),
-    Job("check, 500 MB frozen graph", "frozen", "check graph.pb", peer("import_graph"), "import_graph_def"),
+    Job("`check`, {} MB of weights", "weights", "check a/m", peer("read_all"), "reading every tensor", 2000),
     Job(
-        "check, 10,000 renamed variables",
+        "`fix --quick`, renaming in {} MB",
+        "weights",
+        "fix a -o out --quick --rename ^=new/",
+        COPY,
+        "copying the files",
+        2000,
+    ),
+    Job("`diff`, two of {} MB", "weights", "diff a b", peer("diff"), "TensorFlow and NumPy", 2000),
+    Job("`check`, {} tensors", "tensors", "check a/m", peer("list_variables"), "list_variables", 100_000),
+    Job(
+        "`check`, a chain of {} nodes",
+        "chain",
+        "check graph.pb",
+        peer("import_graph"),
+        "import_graph_def",
+        100_000,
+    ),
+    Job(
+        "`check`, {} MB frozen graph",
+        "frozen",
+        "check graph.pb",
+        peer("import_graph"),
+        "import_graph_def",
+        500,
+    ),
+    Job(
+        "`check`, {} renamed variables",
         "renamed",
         "check graph.pb --checkpoint a",
         peer("import_graph"),
         "import_graph_def",
-        1,
+        10_000,
+        status=1,
     ),
-    Job("check, 1,000 small models", "tree", "check tree", SHOW, "one saved_model_cli"),
+    Job("`check`, {} small models", "tree", "check tree", SHOW, "one saved_model_cli", 1000),
 ]
 
 
@@ -81,7 +121,7 @@ def row(job: Job, scale: float, folder: Path, runs: int) -> str:
     measure(ours, folder, job.status)  # Both sides then read from the page cache.
     samples = [(*measure(ours, folder, job.status), *measure(job.peer, folder)) for _ in range(runs)]
     time_, memory, peer_time, peer_memory = map(statistics.median, zip(*samples, strict=True))
-    name = job.name if scale == 1 else f"{job.name}, a tenth"
+    name = job.name.format(f"{round(job.size * scale):,}")
     return (
         f"| {name} | {job.peer_name} | {peer_time / time_:.2f} | {time_:.2f} / {peer_time:.2f}"
         f" | {memory:,.0f} / {peer_memory:,.0f} |"

@@ -7,7 +7,6 @@ Lambdas, so give only models that you trust.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ def load_for_real(kind, path):
     """By the ordinary loaders alone. A session places the whole graph at its first run."""
     import tensorflow
     from google.protobuf import text_format
+    from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
     tf = tensorflow.compat.v1
     if kind == "Keras":
@@ -29,7 +29,7 @@ def load_for_real(kind, path):
         return
     with tf.Graph().as_default(), tf.Session() as session:
         if kind == "SavedModel":
-            tags = ["serve"] if "hub" not in " ".join(os.listdir(path)) else []
+            tags = list(parse_saved_model(path).meta_graphs[0].meta_info_def.tags)
             tf.saved_model.loader.load(session, tags, path)
         elif kind == "checkpoint":
             saver = tf.train.import_meta_graph(path + ".meta")
@@ -38,11 +38,11 @@ def load_for_real(kind, path):
             tf.train.import_meta_graph(path)
         else:
             data, graph = Path(path).read_bytes(), tf.GraphDef()
-            text_format.Parse(data, graph) if path.endswith("txt") else graph.ParseFromString(data)
+            text_format.Parse(data, graph) if data.startswith(b"node") else graph.ParseFromString(data)
             tf.import_graph_def(graph, name="")
         session.run(tf.no_op())
     if kind == "SavedModel" and tensorflow.executing_eagerly():
-        tensorflow.saved_model.load(path)
+        tensorflow.saved_model.load(path, tags)
 
 
 def answer_here(jobs, answers):

@@ -26,6 +26,8 @@ class Snapshot(ABC):
     def __init__(self, version: str, graph_version: int, has_tf_keras: bool = False) -> None:
         self.version, self.graph_version, self.has_tf_keras = version, graph_version, has_tf_keras
         self.release = release(version)
+        # The placer falls back on it for a node that has no ordinary kernel.
+        self.has_xla_device = self.release < (2, 4)
         self.name = "TensorFlow " + ".".join(map(str, self.release))
 
     @property

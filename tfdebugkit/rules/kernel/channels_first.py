@@ -28,7 +28,7 @@ def check(case: Case) -> Iterator[Problem]:
         return
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
     # A kernel that names its layout is not even chosen.
-    cannot_be_placed = any(
+    cannot_be_placed = not tensorflow.has_xla_device and any(
         all("data_format" in [limit.name for limit in kernel.constraint] for kernel in tensorflow.kernels(op))
         for op in ops
     )

@@ -19,6 +19,7 @@ from tfdebugkit.rules.problem import Problem, Repair
 
 BY_RELEASE = True
 FIRST_WITH_ONEDNN = (2, 9)
+FIRST_THAT_IMPORTS_GROUPS = (2, 1)
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -34,6 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
 def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: bool) -> Problem:
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
     fails = always_fails and any(map(case.is_called, sites))
+    is_imported = form != "grouped" or case.tensorflow.release >= FIRST_THAT_IMPORTS_GROUPS
     evidence = [f"used by {some(names)}"]
     try:
         repair = Repair("Compute them as plain convolutions", plan_plain_form(sites, case.tensorflow.ops))
@@ -50,5 +52,5 @@ def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: b
         {"op": ops[0], "ops": ops, "device": "CPU", "nodes": names},
         repair,
         brief=f"a {form} {ops[0]}",
-        spoils="running" if fails else None,
+        spoils="running" if fails and is_imported else None,
     )

@@ -46,7 +46,7 @@ def check(case: Case) -> Iterator[Problem]:
         {"device": devices[0], "devices": devices, "nodes": names},
         Repair("Remove the device pins", for_each(lambda site: site.node.ClearField("device"), sites)),
         brief=f"the device {some(devices, 2)}",
-        spoils="loading" if elsewhere or on_top else None,
+        spoils="loading" if on_top else "running" if elsewhere else None,
     )
 
 

@@ -84,6 +84,8 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
             except Refusal as refusal:
                 evidence.append(f"a cast cannot be added to the saved graph: {refusal}")
             break
+    if may_use_xla := tensorflow.has_xla_device and bool(tensorflow.kernels(op)):
+        evidence.append("this release may hand it to XLA, which computes some such ops and fails on others")
     if on_gpu:
         evidence.append("a GPU kernel exists, so it runs only where there is a GPU")
     if op.startswith("CudnnRNN"):
@@ -104,8 +106,8 @@ def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:
         case.graph_path,
         facts,
         repair,
-        brief=f"no CPU kernel for {op} with {spelled}",
-        spoils="loading" if is_called else None,
+        brief=f"no CPU kernel for {op} with {spelled}" + ", unless XLA computes it" * may_use_xla,
+        spoils=("running" if may_use_xla else "loading") if is_called else None,
     )
 
 

@@ -21,6 +21,7 @@ from tfdebugkit.targets.protos import (
 )
 
 BY_RELEASE = True
+FIRST_WITH_EMPTY_OUTPUTS = (2, 2)
 NOTES = "_output_shapes"
 BATCH_NORM_GRADIENTS = ("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3")
 
@@ -30,7 +31,7 @@ def check(case: Case) -> Iterator[Problem]:
         top = graph.top
         if case.options.shapes_refused:
             names = [node.name for node in top.nodes if NOTES in node.attr]
-        elif case.tensorflow.release >= (2, 15):
+        elif case.tensorflow.release >= FIRST_WITH_EMPTY_OUTPUTS:
             names = [node.name for node in top.with_op(*BATCH_NORM_GRADIENTS) if _notes_reserved_space(node)]
         else:
             continue
