@@ -92,7 +92,7 @@ def test_the_rivals_of_a_gan_are_listed_with_commands_that_work(here):
     save(build)
     with pytest.raises(tfdebugkit.UsageError, match="more than one model") as refusal:
         tfdebugkit.fix(PREFIX, "out", to="saved-model")
-    commands = [line for line in str(refusal.value).splitlines() if "tfdebugkit fix" in line]
+    commands = [line for line in refusal.value.args[0].splitlines() if "tfdebugkit fix" in line]
     generator = next(line for line in commands if "fake:0" in line)
     done = command(*shlex.split(generator)[1:], "--quick")
     assert len(commands) > 1 and done.returncode == 0 and "input noise:0" in done.stdout
