@@ -24,6 +24,6 @@ for version in 1.2.2 2.0.8 2.1.6 2.2.4 2.3.1; do
   tf115/bin/python -m pip install --quiet --no-deps --target "keras-$version" "keras==$version"
 done
 tf115/bin/python -m pip install --quiet --no-deps --target theano Theano==1.0.5
-for version in 3.0.5 3.4.1; do
+for version in 3.0.5 3.4.1 3.10.0; do
   tf215/bin/python -m pip install --quiet --no-deps --target "keras-$version" "keras==$version" dm-tree
 done

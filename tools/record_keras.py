@@ -1,6 +1,6 @@
 """Rebuild tests/fixtures/keras: the models of keras_recipes/, as each release of Keras writes and runs them.
 
-Usage: python tools/record_keras.py ENVIRONMENTS [WRITER...]
+Usage: python tools/record_keras.py ENVIRONMENTS [WRITER...] [--only PATTERN]
 
 ENVIRONMENTS is the folder that tools/keras_environments.sh filled. Run it with the project's interpreter,
 on whose TensorFlow the releases of Keras 3 run.
@@ -8,6 +8,7 @@ on whose TensorFlow the releases of Keras 3 run.
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -35,6 +36,7 @@ WRITERS = {
     "keras-3.0.5-archive": (None, "keras", ["keras-3.0.5"], ARCHIVE),
     "keras-3.4.1": (None, "keras", ["keras-3.4.1"], {}),
     "keras-3.4.1-archive": (None, "keras", ["keras-3.4.1"], ARCHIVE),
+    "keras-3.10.0-archive": (None, "keras", ["keras-3.10.0"], ARCHIVE),
 }
 
 
@@ -44,13 +46,15 @@ def anonymous(member):
     return member
 
 
-def record(environments, name):
+def record(environments, name, pattern):
     interpreter, package, folders, variables = WRITERS[name]
     python = environments / interpreter / "bin" / "python" if interpreter else sys.executable
     path = os.pathsep.join(str(environments / folder) for folder in folders)
     environment = {**os.environ, "KERAS_BACKEND": "tensorflow", **variables, "PYTHONPATH": path}
     with tempfile.TemporaryDirectory() as folder:
-        command = [python, "-m", "keras_recipes", package, folder]
+        if pattern:
+            shutil.unpack_archive(FIXTURES / (name + ".tar.xz"), folder, filter="data")
+        command = [python, "-m", "keras_recipes", package, folder, pattern]
         subprocess.run(command, cwd=TOOLS, env=environment, stderr=subprocess.DEVNULL, check=True)
         with tarfile.open(FIXTURES / (name + ".tar.xz"), "w:xz") as archive:
             for file in sorted(Path(folder).iterdir()):
@@ -61,11 +65,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("environments", type=Path)
     parser.add_argument("writers", nargs="*", help="the writers to record (default: all)")
+    parser.add_argument("--only", default="", help="record the recipes that match, and keep the others")
     arguments = parser.parse_args()
     FIXTURES.mkdir(exist_ok=True)
     for name in arguments.writers or WRITERS:
         print(name, flush=True)
-        record(arguments.environments.resolve(), name)
+        record(arguments.environments.resolve(), name, arguments.only)
 
 
 if __name__ == "__main__":

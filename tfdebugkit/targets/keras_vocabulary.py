@@ -16,9 +16,13 @@ class Vocabulary:
     functions: dict[str, list[str]]
     # By module of keras.src.ops: its classes.
     operations: dict[str, list[str]]
+    # The major and minor number of its Python, on which a Lambda's bytecode depends. None if not installed.
+    python: list[int] | None = None
 
     @property
     def release(self) -> tuple[int, ...]:
+        if self.version == "2.4.0" and "MultiHeadAttention" not in self.layers:
+            return 2, 3, 1  # TensorFlow 2.3 and 2.4 gave their Keras the same number.
         return tuple(int(number) for number in re.findall(r"\d+", self.version)[:3])
 
     @property

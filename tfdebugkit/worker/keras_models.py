@@ -29,7 +29,7 @@ def _target() -> Tuple[Any, str]:
 
 
 def describe() -> str:
-    return json.dumps(vocabulary(*_target()))
+    return json.dumps(dict(vocabulary(*_target()), python=sys.version_info[:2]))
 
 
 def _closest_to(version: str, backend: str) -> Any:

@@ -44,8 +44,12 @@ def randomize_all(model, random):
     for layer in model.layers:
         if getattr(layer, "layers", None) and type(layer).__name__ != "Merge":
             randomize_all(layer, random)
+        elif getattr(getattr(layer, "layer", None), "layers", None):
+            randomize_all(layer.layer, random)
         elif "Lookup" not in type(layer).__name__ and "Text" not in type(layer).__name__:
             randomize(layer, random)
+            if type(layer).__name__ == "Normalization" and hasattr(layer, "finalize_state"):
+                layer.finalize_state()
 
 
 def flat(nest):

@@ -291,6 +291,27 @@ def masked(k):
 
 
 @recipe
+def masked_stack(k):
+    L = k.L
+    embedding = L.Embedding(7, 3, mask_zero=True, input_shape=(5,))
+    both_ways = L.Bidirectional(gru(k, return_sequences=True))
+    return k.chain(embedding, both_ways, L.Dropout(0.1), gru(k, return_sequences=True), gru(k)), k.tokens(5)
+
+
+@recipe
+def masked_initial_state(k):
+    (x, y), state = masked_tokens(k), k.input(2)
+    return k.model([x, state], gru(k)(y, initial_state=state)), [k.tokens(5), k.floats(2)]
+
+
+@recipe
+def masked_transformer(k):
+    L, (x, y) = k.L, masked_tokens(k)
+    y = L.LayerNormalization()(L.Add()([y, L.MultiHeadAttention(2, 2, dropout=0.1)(y, y)]))
+    return k.model(x, [L.GlobalAveragePooling1D()(y), L.GlobalMaxPooling1D()(y)]), k.tokens(5)
+
+
+@recipe
 def masked_both_ways(k):
     x, y = masked_tokens(k)
     return k.model(x, k.L.Bidirectional(gru(k, return_sequences=True))(y)), k.tokens(5)
@@ -352,7 +373,9 @@ def attention(k):
 @recipe
 def causal_attention(k):
     x = k.input(4, 3)
-    return k.model(x, k.L.Attention(causal=True)([x, x])), k.floats(4, 3)
+    layer = k.L.Attention(causal=True)
+    assert "causal" in layer.get_config(), "later releases leave it out of the file"
+    return k.model(x, layer([x, x])), k.floats(4, 3)
 
 
 @recipe

@@ -3,6 +3,7 @@
 The rules report what this had to change and what it refused, so a fault and its repair cannot disagree.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -26,7 +27,7 @@ from tfdebugkit.formats.keras.network import (
     Writer,
 )
 from tfdebugkit.formats.keras.objects import class_and_config
-from tfdebugkit.formats.keras.shapes import BAD_CONFIG, infer_shapes
+from tfdebugkit.formats.keras.shapes import BAD_CONFIG, channels_last, infer_shapes
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 
@@ -38,8 +39,11 @@ class Change(Enum):
     THEANO_PADDING = auto()
     CORNER_RESIZE = auto()
     RESIZING_CROP = auto()
+    TRUNCATED_INPUT = auto()
+    TRAINING_FLAG = auto()
     MASK = auto()
     MASKED_STEPS = auto()
+    MASKED_QUERIES = auto()
 
 
 @dataclass
@@ -51,6 +55,8 @@ class Adaptation:
     unknown_arguments: dict[Layer, list[str]] = field(default_factory=dict)
     # Why the target's form cannot hold the result.
     unwritable: list[str] = field(default_factory=list)
+    # The layers that the file would keep in inference mode during training.
+    never_training: list[Layer] = field(default_factory=list)
     # What is not carried over, in words.
     dropped: list[str] = field(default_factory=list)
 
@@ -75,10 +81,15 @@ def adapt(
     steps.hard_sigmoid(target)
     steps.theano()
     steps.images(target, corner_resize)
-    masks = MaskRepair(writer, Writer(target.version))
-    masks.repair(network)
+    steps.discretization(target)
+    steps.training_flags(target)
+    masks = MaskRepair(network, writer, Writer(target.version))
+    masks.repair()
     result.note(Change.MASK, masks.changed, masks.refused)
     result.note(Change.MASKED_STEPS, masks.repeating, {})
+    result.note(Change.MASKED_QUERIES, masks.averaging, {})
+    if not target.is_keras_3:
+        steps.channels_last()
     result.unknown_arguments, result.unwritable = fit_arguments(network, target, result.dropped)
     if not result.refused and not network.subclassed:
         _try_writing(result, target)
@@ -140,7 +151,7 @@ class _Steps:
             self.result.note(Change.CODE, [], {x: why for x in self.network.all_layers() if x in wanted})
 
     def retired(self) -> None:
-        rebuilder = Rebuilder()
+        rebuilder = Rebuilder(self.writer)
         self.replace(Change.RETIRED, is_retired, rebuilder)
         self.result.dropped += rebuilder.dropped
 
@@ -177,9 +188,39 @@ class _Steps:
         part = Parts()
         resizes = self.meaning(Meaning.CORNER_RESIZE) + self.meaning(Meaning.EITHER_RESIZE) * corner_resize
         self.replace(Change.CORNER_RESIZE, resizes.__contains__, lambda c: meanings.corner_resize(c, part))
-        crops = self.meaning(Meaning.RESIZING_CROP) if target.is_keras_3 else []
+        crops = self.meaning(Meaning.RESIZING_CROP) if target.release >= (3, 6) else []
         self.replace(Change.RESIZING_CROP, crops.__contains__, lambda c: meanings.resizing_crop(c, part))
         self.result.dropped += [f"the random cropping of {layer.name} in training" for layer in crops]
+
+    def discretization(self, target: Vocabulary) -> None:
+        layers = self.meaning(Meaning.TRUNCATED_INPUT) if not (3,) <= target.release < (3, 12) else []
+        self.replace(Change.TRUNCATED_INPUT, layers.__contains__, meanings.truncated_input)
+
+    def training_flags(self, target: Vocabulary) -> None:
+        """Up to Keras 3.15 a model overruled the flag in a call, and up to 3.9 it stored each default."""
+        if not (3,) <= self.writer.release < (3, 16) or (3,) <= target.release < (3, 16):
+            return
+        for call in (call for each in self.network.all_networks() for call in each.calls):
+            flag = call.kwargs.get("training")
+            if flag is None or flag is False and self.writer.release >= (3, 10):
+                continue
+            del call.kwargs["training"]
+            if any(map(_trains_differently, call.layer.walk())):
+                self.result.note(Change.TRAINING_FLAG, [call.layer] * bool(flag), {})
+                self.result.never_training += [call.layer] * (not flag)
+
+    def channels_last(self) -> None:
+        def wanted(layer: Layer) -> bool:
+            slides = re.fullmatch(r"(\w*Conv|MaxPooling|AveragePooling)\dD(Transpose)?", layer.kind)
+            return bool(slides) and layer.module != CUSTOM and not channels_last(layer.config)
+
+        part = Parts()
+        replace_layers(self.network, wanted, lambda call: meanings.channels_moved_last(call, part))
+
+
+def _trains_differently(layer: Layer) -> bool:
+    drops = any(layer.config.get(key) for key in ("dropout", "recurrent_dropout"))
+    return drops or bool(re.search("Dropout|Noise|BatchNorm|^Rand", layer.kind))
 
 
 def _take_users_function(layer: Layer, supplied: set[str]) -> bool:

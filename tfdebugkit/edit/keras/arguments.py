@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tfdebugkit.formats.keras.history import CODE, HISTORY, keras3
+from tfdebugkit.formats.keras.history import CODE, HISTORY, NO_COUNTERPART, keras3
 from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
@@ -18,6 +18,8 @@ def fit_arguments(
     """The arguments that were left out without knowing their effect, and why any layer cannot be kept."""
     unknown, missing = {}, []
     for layer in network.all_layers():
+        if layer.kind in NO_COUNTERPART and target.is_keras_3:
+            missing.append(f"{layer.name} is a {layer.kind} layer, and {NO_COUNTERPART[layer.kind]}")
         if layer.network or layer.module == CUSTOM or layer.kind in CODE:
             continue
         if layer.is_operation:
@@ -47,7 +49,8 @@ def _fit_layer(layer: Layer, target: Vocabulary) -> list[str]:
         if key not in accepted:
             del layer.config[key]
             is_default = key in defaults and (value == defaults[key] or not value and not defaults[key])
-            if not (is_default or key in NO_EFFECT or (key, value) == ("data_format", "channels_last")):
+            is_idle = key in NO_EFFECT or key == "trainable" and not layer.weights
+            if not (is_default or is_idle or (key, value) == ("data_format", "channels_last")):
                 unknown.append(key)
         elif isinstance(value, dict):
             try:

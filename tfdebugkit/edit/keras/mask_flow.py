@@ -14,6 +14,7 @@ PASS_IT_ON = frozenset(
     "MultiHeadAttention".split()
 )
 PASS_IT_ON_SINCE_3 = {"Identity", "Rescaling", "Normalization"}
+ATTENTION = "MultiHeadAttention"
 MERGES = {"Add", "Average", "Maximum", "Minimum", "Multiply", "Subtract"}
 # The first release in which each computes something else when its input has a mask.
 READERS: dict[str, tuple[int, ...]] = {
@@ -21,7 +22,7 @@ READERS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(["GlobalAveragePooling1D", "Attention", "AdditiveAttention"], (2, 2)),
     "Softmax": (2, 4),
     "MultiHeadAttention": (2, 10),
-    **dict.fromkeys(["Maximum", "Minimum", "Multiply"], (3,)),
+    **dict.fromkeys(["Maximum", "Minimum", "Multiply"], (3, 4)),
 }
 
 
@@ -46,8 +47,12 @@ Masks = list[Mask | None]
 
 
 class Flow:
-    def __init__(self, keras: Writer):
+    def __init__(self, keras: Writer, network: Network):
         self.release = keras.release
+        # MultiHeadAttention takes the mask off the tensors that it is given, for their other readers too.
+        calls = [call for each in network.all_networks() for call in each.calls]
+        attending = [call for call in calls if call.layer.kind == ATTENTION and self.release >= (3, 8)]
+        self.stripped_by = {tensor: call for call in reversed(attending) for tensor in data_inputs(call)}
         self.masks: dict[Tensor, Mask | None] = {}
 
     def given(self, call: Call) -> Masks:
@@ -60,11 +65,15 @@ class Flow:
                 for m in (explicit if isinstance(explicit, list) else [explicit])
             ]
             return masks + [None] * (len(inputs) - len(masks))
-        return [self.masks.get(tensor) for tensor in inputs]
+        return [self.masks.get(x) if self.stripped_by.get(x, call) is call else None for x in inputs]
 
-    def read(self, layer: Layer, masks: Masks) -> Masks:
+    def read(self, call: Call, masks: Masks) -> Masks:
         """Those of them that change its result."""
-        readers = [each for each in layer.walk() if each.module != CUSTOM and not each.is_operation]
+        # Keras 3 fills in `mask` only for a call that has no other tensor, such as an initial state.
+        has_more = call.layer.kind in RECURRENT and len(call.inputs) > 1 and "mask" not in call.kwargs
+        if has_more and self.release >= (3,):
+            return [None] * len(masks)
+        readers = [each for each in call.layer.walk() if each.module != CUSTOM and not each.is_operation]
         reads = any(self.release >= READERS.get(each.kind, (99,)) for each in readers)
         return masks if reads else [None] * len(masks)
 
@@ -85,7 +94,7 @@ class Flow:
         if kind in RECURRENT:
             inner = config["layer"].config if kind == "Bidirectional" else config
             copies = 1 + (config.get("merge_mode", "concat") is None)
-            return [first] * copies if inner.get("return_sequences") else []
+            return [first] * copies if inner.get("return_sequences") and self.release < (3, 16) else []
         if kind in MERGES or kind == "Concatenate":
             return [self.merged(call, masks)]
         if kind == "TimeDistributed":
@@ -109,16 +118,16 @@ class Flow:
             if call.layer.config.get("axis", -1) not in (-1, len(shape or (0, 0, 0)) - 1):
                 return Mask(Made.JOINED, (call, tuple(masks)))
         # A step was kept if every input kept it. Now it is kept if any does, and no mask keeps them all.
-        if self.release >= (3,) and None in masks:
+        if self.release >= (3, 4) and None in masks:
             return None
         if len(present) == 1:
             return next(iter(present))
-        return Mask(Made.ANY if self.release >= (3,) else Made.ALL, present)
+        return Mask(Made.ANY if self.release >= (3, 4) else Made.ALL, present)
 
     def distributed(self, call: Call, inner: Layer, mask: Mask | None) -> Mask | None:
-        if self.release >= (3,):
+        if self.release >= (3, 16):
             return None
-        if self.release < (2, 2, 1):
+        if not (2, 2, 1) <= self.release < (3,):
             return mask
         if inner.kind == "Masking" or inner.kind == "Embedding" and inner.config.get("mask_zero"):
             return Mask(Made.BY_LAYER, call)
@@ -133,7 +142,7 @@ class Flow:
 
 
 def data_inputs(call: Call) -> list[Tensor]:
-    if call.layer.kind == "MultiHeadAttention":
+    if call.layer.kind == ATTENTION:
         return list(
             found_in([call.args[:3], [call.kwargs.get(k) for k in ("query", "value", "key")]], Tensor)
         )

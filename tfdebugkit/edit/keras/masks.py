@@ -3,7 +3,17 @@
 from functools import reduce
 from typing import Any
 
-from tfdebugkit.edit.keras.mask_flow import PASS_IT_ON, UNKNOWN, Flow, Made, Mask, Masks, data_inputs
+from tfdebugkit.edit.keras.mask_flow import (
+    ATTENTION,
+    MERGES,
+    PASS_IT_ON,
+    UNKNOWN,
+    Flow,
+    Made,
+    Mask,
+    Masks,
+    data_inputs,
+)
 from tfdebugkit.formats.keras.network import (
     Call,
     Layer,
@@ -18,34 +28,45 @@ from tfdebugkit.formats.keras.upgrade import RECURRENT
 
 
 class MaskRepair:
-    def __init__(self, writer: Writer, target: Writer):
-        self.then, self.now = Flow(writer), Flow(target)
+    def __init__(self, network: Network, writer: Writer, target: Writer):
+        self.network, self.writer = network, writer
+        self.then, self.now = Flow(writer, network), Flow(target, network)
         self.changed: list[Layer] = []
         self.refused: dict[Layer, Unsupported] = {}
         # Bidirectional layers whose masked steps repeated the step before, and are zeros now.
         self.repeating: list[Layer] = []
+        # Attention layers whose masked queries took the average of the values, and take nothing now.
+        self.averaging: list[Layer] = []
+        # What each input of a nested model is given. None if that differs from call to call.
+        self.fed: dict[Tensor, Tensor | None] = {}
 
-    def repair(self, network: Network) -> None:
-        layers = network.all_layers()
+    def repair(self) -> None:
+        layers = self.network.all_layers()
         if any(layer.kind == "Masking" or layer.config.get("mask_zero") for layer in layers):
-            self._network(network)
+            self._network(self.network)
 
     def _network(self, network: Network) -> None:
         calls = network.calls
-        own = set(calls)
+        tensors = _MaskTensors(set(calls), self.fed)
         for call in calls[len(network.input_tensors) :]:
             layer = call.layer
             then, now = self.then.given(call), self.now.given(call)
             if layer.kind == "Bidirectional" and then[0]:
                 self._keep_repeating(call, network)
-            is_read = any(self.then.read(layer, then)) or any(self.now.read(layer, now))
-            wanted = then if layer.network else self.then.read(layer, then)
-            seen = now if layer.network else self.now.read(layer, now)
-            if is_read and wanted != seen and UNKNOWN not in then + now:
+            wanted, seen = self.then.read(call, then), self.now.read(call, now)
+            is_wrong = any(wanted + seen) and (then != now if layer.network else wanted != seen)
+            averages = self._averaged_masked_queries(call, wanted, network)
+            if (is_wrong or averages) and UNKNOWN not in then + now:
                 try:
-                    _give(call, wanted, own)
-                    self.changed.append(layer)
-                    now = wanted
+                    given = then if layer.network else wanted
+                    _give(call, [mask and tensors.of(mask) for mask in given])
+                    self.changed += [layer] * is_wrong
+                    now = [None] * len(now) if layer.kind == ATTENTION else given
+                    if averages and wanted[0]:
+                        self.then.step(call, then)
+                        self.averaging.append(layer)
+                        _average_where_masked(call, tensors.of(wanted[0]))
+                        continue
                 except Unsupported as why:
                     self.refused[layer] = why
             if layer.network:
@@ -55,6 +76,8 @@ class MaskRepair:
                 self.now.step(call, now)
 
     def _nested(self, call: Call, inner: Network, then: Masks, now: Masks) -> None:
+        for tensor, given in zip(inner.input_tensors, data_inputs(call), strict=False):
+            self.fed[tensor] = None if tensor in self.fed else given
         for flow, masks in ((self.then, then), (self.now, now)):
             flow.masks |= dict(zip(inner.input_tensors, masks, strict=False))
         self._network(inner)
@@ -64,7 +87,8 @@ class MaskRepair:
 
     def _keep_repeating(self, call: Call, network: Network) -> None:
         halves = [call.layer.config[key].config for key in ("layer", "backward_layer")]
-        if "zero_output_for_mask" in halves[0] or not halves[0].get("return_sequences"):
+        gave_zeros = self.writer.release >= (3,) or self.writer.is_tf_keras and self.writer.release >= (2, 2)
+        if gave_zeros or not halves[0].get("return_sequences"):
             return
         # Bidirectional overrules both True and False, and leaves None alone.
         for config in halves:
@@ -72,58 +96,85 @@ class MaskRepair:
         if _masked_steps_are_seen(call, network):
             self.repeating.append(call.layer)
 
+    def _averaged_masked_queries(self, call: Call, masks: Masks, network: Network) -> bool:
+        """Since Keras 3.10, the softmax that attention uses beside dropout gives zeros for a masked row."""
+        if call.layer.kind != ATTENTION or not masks[0] or call.kwargs.get("return_attention_scores"):
+            return False
+        is_crossed = self.then.release < (3, 10) <= self.now.release
+        return is_crossed and bool(call.layer.config.get("dropout")) and _masked_steps_are_seen(call, network)
+
 
 def _masked_steps_are_seen(call: Call, network: Network) -> bool:
-    """They are not if only recurrent layers read them, since those skip them."""
+    """They are not if they reach only layers that skip them."""
     carriers = {call}
     for later in network.calls:
         if any(tensor.call in carriers for tensor in data_inputs(later)):
-            if later.layer.kind in PASS_IT_ON:
+            if later.layer.kind in PASS_IT_ON | MERGES:
                 carriers.add(later)
             elif later.layer.kind not in RECURRENT:
                 return True
     return any(tensor.call in carriers for tensor in network.output_tensors)
 
 
-def _give(call: Call, masks: Masks, own: set[Call]) -> None:
-    tensors = [mask and _as_tensor(mask, own) for mask in masks]
-    inputs = data_inputs(call)
+def _unmasked(tensor: Tensor) -> Tensor:
+    """An operation's result has no mask."""
+    return operation("Multiply", tensor, 1)
 
-    def bare(tensor: Tensor) -> Tensor:
-        """An operation's result has no mask."""
-        if tensor not in inputs or tensors[inputs.index(tensor)]:
-            return tensor
-        return operation("Multiply", tensor, 1)
 
-    call.args, call.kwargs = mapped([call.args, call.kwargs], Tensor, bare)
-    if not any(tensors):
+def _give(call: Call, masks: list[Any]) -> None:
+    inputs, is_attention = data_inputs(call), call.layer.kind == ATTENTION
+    bare = {x: _unmasked(x) for x, mask in zip(inputs, masks, strict=False) if is_attention or not mask}
+    call.args, call.kwargs = mapped([call.args, call.kwargs], Tensor, lambda x: bare.get(x, x))
+    if not any(masks):
         return
-    if call.layer.kind == "MultiHeadAttention":
-        named = zip(("query_mask", "value_mask", "key_mask"), tensors, strict=False)
-        call.kwargs |= {name: tensor for name, tensor in named if tensor}
+    if is_attention:  # It does not heed query_mask.
+        parts = [operation("ExpandDims", m, axis=-2 if n else -1) for n, m in enumerate(masks) if m]
+        parts += [call.kwargs["attention_mask"]] if "attention_mask" in call.kwargs else []
+        call.kwargs["attention_mask"] = reduce(lambda a, b: operation("LogicalAnd", a, b), parts)
     else:
-        call.kwargs["mask"] = tensors if isinstance(call.args[0], list) else tensors[0]
+        call.kwargs["mask"] = masks if isinstance(call.args[0], list) else masks[0]
 
 
-def _as_tensor(mask: Mask, own: set[Call]) -> Any:
-    if mask.made in (Made.ALL, Made.ANY):
-        kind = "LogicalAnd" if mask.made is Made.ALL else "LogicalOr"
-        return reduce(lambda a, b: operation(kind, a, b), [_as_tensor(each, own) for each in mask.of])
-    if mask.made is Made.OVER_LAST_AXIS:
-        return operation("Any", _as_tensor(mask.of, own), axis=-1)
-    if mask.made is Made.GIVEN and mask.of.call in own:
-        return mask.of
-    if mask.made is Made.JOINED and mask.of[0] in own:
-        call, masks = mask.of
-        pieces = [
-            _as_tensor(each, own) if each else operation("All", operation("Equal", x, x), axis=-1)
-            for each, x in zip(masks, data_inputs(call), strict=True)
-        ]
-        return operation("Concatenate", pieces, axis=1)
-    if mask.made is not Made.BY_LAYER or mask.of not in own:
-        raise Unsupported("its mask is made in another of the nested models")
-    x, layer = mask.of.args[0], mask.of.layer
-    layer = layer.config["layer"] if layer.kind == "TimeDistributed" else layer
-    if layer.kind == "Embedding":
-        return operation("NotEqual", x, 0)
-    return operation("Any", operation("NotEqual", x, layer.config.get("mask_value", 0.0)), axis=-1)
+def _average_where_masked(call: Call, mask: Tensor) -> None:
+    """Keys that are all alike spread the attention evenly. The call becomes the choice between the two."""
+    query, value, *key = data_inputs(call)
+    evenly = call.layer(query, value, operation("Multiply", (key or [value])[0], 0))
+    heeding = call.layer(*call.args, **call.kwargs)
+    choice = operation("Where", operation("ExpandDims", mask, axis=-1), heeding, evenly).call
+    call.layer, call.args, call.kwargs = choice.layer, choice.args, {}
+
+
+class _MaskTensors:
+    """Computes masks from the tensors of one model."""
+
+    def __init__(self, own: set[Call], fed: dict[Tensor, Tensor | None]):
+        self.own, self.fed = own, fed
+
+    def of(self, mask: Mask) -> Any:
+        if mask.made in (Made.ALL, Made.ANY):
+            kind = "LogicalAnd" if mask.made is Made.ALL else "LogicalOr"
+            return reduce(lambda a, b: operation(kind, a, b), map(self.of, mask.of))
+        if mask.made is Made.OVER_LAST_AXIS:
+            return operation("Any", self.of(mask.of), axis=-1)
+        if mask.made is Made.GIVEN:
+            return self.reached(mask.of)
+        if mask.made is Made.JOINED:
+            call, masks = mask.of
+            pieces = [
+                self.of(each) if each else operation("All", operation("Equal", x, x), axis=-1)
+                for each, x in zip(masks, map(self.reached, data_inputs(call)), strict=True)
+            ]
+            return operation("Concatenate", pieces, axis=1)
+        x, layer = self.reached(mask.of.args[0]), mask.of.layer
+        layer = layer.config["layer"] if layer.kind == "TimeDistributed" else layer
+        if layer.kind == "Embedding":
+            return operation("NotEqual", x, 0)
+        return operation("Any", operation("NotEqual", x, layer.config.get("mask_value", 0.0)), axis=-1)
+
+    def reached(self, tensor: Tensor) -> Tensor:
+        """The tensor itself, or what this model feeds to it in a nested one."""
+        while tensor.call not in self.own:
+            if (given := self.fed.get(tensor)) is None:
+                raise Unsupported("its mask is made in another of the nested models")
+            tensor = given
+        return tensor

@@ -37,11 +37,20 @@ class Plan:
             if name.rpartition(">")[2] not in self.supplied and layers[0].kind != "Lambda"
         }
 
+    @cached_property
+    def changes(self) -> list[Change]:
+        """Those that the target's own loader does not make by itself."""
+        found = dict.fromkeys([*self.adaptation.changed, *self.adaptation.refused])
+        if not self.target.is_keras_3:  # Whether it has the classes is among the obstacles.
+            found.pop(Change.CODE, None)
+            found.pop(Change.RETIRED, None)
+        if self.target.release < (2, 4) and self.origin.writer.release >= (2,):
+            found.pop(Change.FLIPPED_KERNEL, None)
+        return list(found)
+
     @property
     def needs_new_form(self) -> bool:
-        """Keras 2 has op layers and Lambdas, so for it they are no reason by themselves."""
-        found = self.adaptation.changed.keys() | self.adaptation.refused.keys()
-        return bool(self.obstacles or found - (set() if self.target.is_keras_3 else {Change.CODE}))
+        return bool(self.obstacles or self.changes)
 
     @property
     def is_possible(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tfdebugkit.edit.keras.replacing import Parts
 from tfdebugkit.formats.keras.history import CODE, HISTORY
-from tfdebugkit.formats.keras.network import CUSTOM, Call, Layer, Tensor, Unsupported, operation
+from tfdebugkit.formats.keras.network import CUSTOM, Call, Layer, Tensor, Unsupported, Writer, operation
 from tfdebugkit.formats.keras.old_weights import reshaped, transposed
 from tfdebugkit.formats.keras.shapes import channels_last, per_axis, rank_of
 
@@ -27,8 +27,8 @@ def is_retired(layer: Layer) -> bool:
 
 
 class Rebuilder:
-    def __init__(self) -> None:
-        self.part = Parts()
+    def __init__(self, writer: Writer) -> None:
+        self.part, self.writer = Parts(), writer
         # What the rebuilt layers do differently in training, in words.
         self.dropped: list[str] = []
 
@@ -147,6 +147,8 @@ class Rebuilder:
         left, left_slope, width, right_slope = self.constants(layer)
         right = left + abs(width)
         below = operation("Multiply", operation("Minimum", operation("Subtract", x, left), 0.0), left_slope)
+        if self.writer.backend == "theano":  # It applied the upper limit after the slope.
+            below = operation("Minimum", below, abs(width))
         above = operation("Multiply", operation("Maximum", operation("Subtract", x, right), 0.0), right_slope)
         between = operation("Minimum", operation("Maximum", x, left), right)
         return self.part(layer, "", "Identity")(operation("Add", operation("Add", below, between), above))

@@ -11,10 +11,15 @@ from tfdebugkit.options import Options, Request
 from tfdebugkit.report import Applied, UsageError
 
 
-def is_keras_already(draft: Model) -> bool:
-    """It is a healthy archive, or a repair has made it one."""
-    origin = draft.network.origin if draft.network else None
-    return origin is not None and (origin.form == "archive" or origin.adapted_for is not None)
+def is_keras_already(draft: Model, options: Options) -> bool:
+    """It is a healthy file of the form that the target prefers, or a repair has made it one."""
+    if draft.network is None or (origin := draft.network.origin) is None:
+        return False
+    if origin.adapted_for is not None:
+        return True
+    plan = Plan(draft.network, options)
+    preferred = ("archive",) if plan.target.is_keras_3 else ("archive", "hdf5")
+    return origin.form in preferred and not plan.adaptation.never_training
 
 
 def keras_model(draft: Model, options: Options, request: Request) -> tuple[Model, Applied] | None:

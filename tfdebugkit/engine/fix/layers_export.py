@@ -18,7 +18,7 @@ class LayersExporter:
     repairs_graph = True
 
     def export(self, errors: list[Finding]) -> tuple[Export | None, list[Finding]]:
-        if errors or (self.model.network and is_keras_already(self.model)):
+        if errors or is_keras_already(self.model, self.options_for_checks):
             return None, []
         made = keras_model(self.model, self.options_for_checks, self.request)
         return (None if made is None else Export(*made, verify)), []

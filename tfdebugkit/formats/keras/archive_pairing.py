@@ -36,28 +36,32 @@ class _Pairing:
         self.origin = origin
         # Up to 2.13, Keras met each layer that has weights under two keys.
         self.counted_twice = origin.writer.release < (2, 14) and any(OLD_LAYERS in name for name in names)
-        self.backslashes = any("\\" in name for name in names)
-        self.shared: dict[Any, Layer] = {}
+        origin.has_backslashes = any("\\" in name for name in names)
+        self.skips_twins = (2, 14) <= origin.writer.release < (3,)
+        self.met: dict[tuple[str, str], Layer] = {}
 
     def network(self, network: Network, tree: Tree) -> None:
         groups, seen, numbers = _branch(tree, "layers"), Counter[str](), Counter[str]()
         for layer in (layer for layer in network.written_layers if not layer.is_operation):
             stem = snake_case(str((layer.written or {}).get("class_name", layer.kind)).rpartition(">")[2])
+            twin = self.met.setdefault((layer.kind, layer.name), layer)
+            # A layer that two models share is stored once, and marked where it comes again.
+            if twin is not layer and "shared_object_id" in (layer.written or {}):
+                for own, other in zip(layer.walk(), twin.walk(), strict=False):
+                    own.weights = list(other.weights)
+                seen[stem] += 1
+                numbers[stem] += 0 if self.skips_twins else 1 + (self.counted_twice and bool(twin.weights))
+                continue
             group = _branch(groups, f"{stem}_{numbers[stem]}" if numbers[stem] else stem)
             has_weights = bool(_weights_under(group))
-            if has_weights and (self.backslashes or numbers[stem] != seen[stem]):
+            if has_weights and (self.origin.has_backslashes or numbers[stem] != seen[stem]):
                 self.origin.misplaced.append(layer.name)
             seen[stem] += 1
-            numbers[stem] += 1 + (self.counted_twice and has_weights)
+            numbers[stem] += 1 + (self.counted_twice and (has_weights or layer.kind in LOOKUPS))
             self.layer(layer, group)
 
     def layer(self, layer: Layer, tree: Tree) -> None:
-        identity = (layer.written or {}).get("shared_object_id")
-        twin = self.shared.setdefault(identity, layer) if isinstance(identity, int) else layer
-        if twin is not layer and not tree:  # A layer that two models share is stored once.
-            for own, other in zip(layer.walk(), twin.walk(), strict=False):
-                own.weights = list(other.weights)
-        elif layer.network:
+        if layer.network:
             self.network(layer.network, tree)
         elif layer.module == CUSTOM or slots(layer) is None and layer.kind not in LOOKUPS:
             under = _weights_under(tree).items()
@@ -77,6 +81,8 @@ class _Pairing:
             stored = _branch(home, "vars")
             numbered = [stored.get(str(i)) for i in range(len(stored))]
             layer.weights += [weight for weight in numbered if isinstance(weight, Weight)]
+        if layer.kind == "SpectralNormalization":  # The wrapped kernel comes before its own weight.
+            del layer.weights[:-1]
         if self.origin.writer.release < (3,):
             # Keras 2 kept the state of a layer's random generator after its weights.
             own = len(slots(layer) or ())

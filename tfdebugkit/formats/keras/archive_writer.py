@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -48,6 +49,8 @@ def _layer_weights(layer: Layer, prefix: str) -> Iterator[tuple[str, Weight]]:
     if layer.network:
         yield from _model_weights(layer.network, prefix)
         return
+    if layer.kind == "SpectralNormalization" and layer.module != CUSTOM:  # It lists the wrapped kernel too.
+        layer = replace(layer, weights=layer.config["layer"].weights[:1] + layer.weights)
     yield from zip(own_paths(layer, prefix), layer.weights, strict=True)
     if layer.module != CUSTOM and layer.config.get("output_mode") == "tf_idf":
         yield f"{prefix}vars/idf_weights", _idf_weights(layer)

@@ -91,4 +91,4 @@ def _is_keras_hdf5(path: Path) -> bool:
 
 
 def _has_architecture(path: Path) -> bool:
-    return b"model_weights" in _peek(path) or b"model_config" in _peek(path)
+    return bool(re.search(rb"(?<!top_level_)model_weights|model_config", _peek(path)))

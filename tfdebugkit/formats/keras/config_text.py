@@ -34,6 +34,8 @@ def from_yaml(text: bytes) -> Any:
         # tf.keras leaked its own list class into configs.
         if name.endswith(("ListWrapper", "_TupleWrapper")) and isinstance(node, yaml.MappingNode):
             return loader.construct_mapping(node, deep=True).get("listitems")
+        if name.endswith(("ListWrapper", "_TupleWrapper")) and isinstance(node, yaml.SequenceNode):
+            return [item for argument in sequence(loader, node) for item in argument]
         return {"class_name": f"python/{name}", "config": {}}
 
     Loader.add_constructor("tag:yaml.org,2002:python/tuple", sequence)

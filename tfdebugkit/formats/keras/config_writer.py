@@ -89,6 +89,9 @@ def _layer_entry(layer: Layer, name: str) -> Config:
     if layer.network:
         return model_entry(layer.network, name)
     config = mapped(layer.config, Layer, lambda part: _layer_entry(part, legal_name(part.name)))
+    activation = layer.config.get("activation")
+    if isinstance(activation, Layer) and (built_for := shape_built_for(activation)):
+        config["activation"]["build_config"] = {"input_shape": built_for}
     return {
         "module": None if layer.module == CUSTOM else layer.module,
         "class_name": layer.kind.rpartition(">")[2],

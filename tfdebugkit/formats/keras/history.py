@@ -162,7 +162,7 @@ HISTORY: dict[str, History] = {
     "SyncBatchNormalization": replace(
         _batch_norm, since=(2, 2), becomes="BatchNormalization", defaults={"synchronized": True}
     ),
-    "LayerNormalization": History(since=(2, 2), always=("axis", "epsilon", "beta_constraint")),
+    "LayerNormalization": History(since=(2, 2), always=("axis", "epsilon")),
     "GroupNormalization": History(since=(2, 11), always=("groups", "axis")),
     "UnitNormalization": History(since=(2, 9), always=("axis",)),
     "SpectralNormalization": History(since=(2, 13), always=("power_iterations",)),
@@ -200,7 +200,8 @@ HISTORY: dict[str, History] = {
     "Normalization": replace(_preprocessing, always=("axis",)),
     "Rescaling": replace(_preprocessing, always=("scale",), defaults={"offset": 0.0}),
     "Resizing": replace(_image, always=("height", "interpolation")),
-    **dict.fromkeys(["CenterCrop", "RandomCrop", "RandomFlip", "RandomRotation"], _image),
+    **dict.fromkeys(["CenterCrop", "RandomCrop", "RandomFlip"], _image),
+    "RandomRotation": replace(_image, dropped={"value_range": ANY}),
     **dict.fromkeys(["RandomTranslation", "RandomZoom"], _image),
     **dict.fromkeys(["RandomContrast", "RandomBrightness", "Hashing", "HashedCrossing"], _preprocessing),
     "RandomHeight": replace(_preprocessing, rebuilt_from=("factor", "interpolation", "seed")),
@@ -231,4 +232,9 @@ UNCHANGED = frozenset(
 )
 # The first release in which an activation's name stood for Keras's own function.
 ACTIVATIONS_SINCE: dict[str, Release] = {"swish": (2, 3), "silu": (2, 4), "gelu": (2, 4), "mish": (2, 12)}
+# Built into Keras 2, with no counterpart in Keras 3 that could be filled from the file.
+NO_COUNTERPART = {
+    **dict.fromkeys(["DenseFeatures", "SequenceFeatures"], "Keras 3 has no feature columns"),
+    **dict.fromkeys(["RandomFourierFeatures", "PeepholeLSTMCell"], "that experiment ended with Keras 2"),
+}
 ACTIVATIONS_RENAMED = {"softmax_v2": "softmax", "swish": "silu", "hard_swish": "hard_silu"}

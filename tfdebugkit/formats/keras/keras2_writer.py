@@ -46,7 +46,9 @@ def write_hdf5(network: Network, path: Path, release: Release) -> None:
             group.attrs["keras_version"], group.attrs["backend"] = version.encode(), b"tensorflow"
         file.attrs["model_config"] = json.dumps(model_config(network, release)).encode()
         if network.compile_config:
-            file.attrs["training_config"] = json.dumps(_training_config(network.compile_config)).encode()
+            file.attrs["training_config"] = json.dumps(
+                _training_config(network.compile_config, release)
+            ).encode()
         layers = keras_order(network)
         set_names(root, "layer_names", [names[layer] for layer in layers])
         for layer in layers:
@@ -148,9 +150,12 @@ def _layer_entry(layer: Layer, name: str, release: Release) -> Config:
     return {"class_name": layer.kind, "config": {"name": name, **config}}
 
 
-def _training_config(settings: Config) -> Config:
+def _training_config(settings: Config, release: Release) -> Config:
     rest = {key: settings.get(key) for key in ("loss", "metrics", "weighted_metrics", "loss_weights")}
-    return _without_modules(rest | {"optimizer_config": settings["optimizer"], "sample_weight_mode": None})
+    optimizer = settings["optimizer"]
+    if release >= (2, 11):  # Otherwise the loader takes the old class of the same name.
+        optimizer = optimizer | {"config": optimizer["config"] | {"is_legacy_optimizer": False}}
+    return _without_modules(rest | {"optimizer_config": optimizer, "sample_weight_mode": None})
 
 
 def _without_modules(value: Any) -> Any:

@@ -36,6 +36,7 @@ class Meaning(Enum):
     CORNER_RESIZE = auto()  # bilinear without half-pixel centres
     EITHER_RESIZE = auto()  # the file does not tell whether CORNER_RESIZE holds
     RESIZING_CROP = auto()  # outside training, RandomCrop resizes
+    TRUNCATED_INPUT = auto()  # Discretization is handed integers
 
 
 class Unsupported(Exception):
@@ -159,6 +160,8 @@ class Origin:
     misfits: dict[str, str] = field(default_factory=dict)
     # The layers to which Keras 3 would not give the weights that were stored for them.
     misplaced: list[str] = field(default_factory=list)
+    # Keras 2 on Windows joined the groups of an archive with them.
+    has_backslashes: bool = False
     # In a draft: the release of Keras that it is to be saved for.
     adapted_for: tuple[int, ...] | None = None
 

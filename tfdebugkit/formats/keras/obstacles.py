@@ -1,11 +1,12 @@
 """What one Keras's ordinary loader trips over in a file as it is written."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from tfdebugkit.formats.keras import objects
-from tfdebugkit.formats.keras.history import CODE
-from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Origin, found_in
+from tfdebugkit.formats.keras.history import CODE, NO_COUNTERPART
+from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Origin, Unsupported, found_in
 from tfdebugkit.formats.keras.nodes import Reference, arguments, ends
 from tfdebugkit.formats.keras.old_weights import written_config
 from tfdebugkit.formats.keras.upgrade import ACTIVATIONS, NOT_FLOAT, RECURRENT, every_layer
@@ -30,7 +31,7 @@ def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obsta
         misplaced = [layer for layer in layers if layer.name in origin.misplaced]
         found += [("weights stored where Keras 3 does not look for them", layer) for layer in misplaced]
     elif origin.writer.release < (3,):
-        found += [each for layer in layers for each in _of_layer(layer, origin, target)]
+        found += [each for layer in layers for each in _for_keras_2(layer, origin, target)]
     if origin.compile_config and origin.form in SUFFIXES:
         found += [(reason, None) for reason in _of_compile(origin, target, supplied)]
     grouped: Obstacles = {}
@@ -64,7 +65,7 @@ def _of_layer(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
     if layer.network or layer.kind in CODE:
         return
     if layer.module == CUSTOM:
-        if kind in ("AddLoss", "AddMetric") and target.is_keras_3:
+        if kind in ("AddLoss", "AddMetric", *NO_COUNTERPART) and target.is_keras_3:
             yield f"the class {kind}", layer
     elif layer.is_operation:
         if is_legacy:
@@ -79,12 +80,42 @@ def _of_layer(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
         yield from ((f"the argument {key}", layer) for key in sorted(refused))
 
 
+def _for_keras_2(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
+    assert layer.written is not None
+    kind = layer.written["class_name"]
+    if layer.kind == "Lambda":
+        if not _is_for_python(layer, target):
+            yield "the bytecode of another Python", layer
+    elif layer.kind in CODE:
+        if target.release < (2, 4) and kind != "TensorFlowOpLayer":
+            yield f"the class {kind}", layer
+    elif kind.startswith("CuDNN"):
+        yield f"the class {kind}, which needs a GPU and TensorFlow 1", layer
+    else:
+        yield from _of_layer(layer, origin, target)
+    if origin.form == "archive" and layer.weights:
+        # Each of Keras 2.13, 2.14 and 2.15 names the groups in its own way, with its system's separator.
+        layouts = {max((2, 13), release[:2]) for release in (origin.writer.release, target.release)}
+        if len(layouts) > 1 or origin.has_backslashes != (os.name == "nt"):
+            yield "weights stored where this Keras does not look for them", layer
+
+
+def _is_for_python(layer: Layer, target: Vocabulary) -> bool:
+    """True where it cannot be told."""
+    from tfdebugkit.formats.keras.bytecode.stored import stored_function
+
+    try:
+        return target.python is None or tuple(target.python) in stored_function(layer.config).readings
+    except Unsupported:
+        return True
+
+
 def _of_values(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
     assert layer.written is not None
     config, is_legacy = written_config(layer), "module" not in layer.written
     if layer.network or layer.kind in CODE or layer.is_operation:
         return
-    if any("module" not in (part.written or {}) for part in layer.parts) and layer.kind != "TimeDistributed":
+    if any("module" not in (part.written or {}) for part in layer.parts):
         yield "a wrapped layer in the old form", layer
     if layer.module == CUSTOM:
         return
@@ -99,6 +130,10 @@ def _of_values(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
         written, known = config.get(key), target.functions["activations"]
         if isinstance(written, str) and written not in known and layer.config.get(key) in known:
             yield f"the activation {written}", layer
+    if is_legacy and config.get("score_mode") == "dot":
+        yield 'the score_mode "dot", which the loader of HDF5 takes for a function', layer
+    if layer.kind == "GRU" and "reset_after" not in config and not layer.config.get("reset_after", True):
+        yield "a GRU from before reset_after, whose default is now True", layer
     shape = config.get("batch_input_shape")
     if layer.kind == "InputLayer" and shape and shape != layer.config.get("batch_shape"):
         yield "an input whose size adapt left open", layer
@@ -151,6 +186,10 @@ def _of_model(network: Network, entry: Config, origin: Origin) -> Found:
 
 
 def _of_sequential(network: Network, config: Config, origin: Origin) -> Found:
+    for layer in network.written_layers[:-1]:
+        outputs = written_config(layer).get("output_layers") if layer.network else None
+        if isinstance(outputs, list) and len(outputs) == 1:
+            yield "a model within a Sequential, whose output would be passed on as a list", layer
     source, first = network.written_layers[:2] if len(network.written_layers) > 1 else [None, None]
     if source and first and source.written is None and origin.writer.release < (3,):
         if "batch_input_shape" in written_config(first):
@@ -184,6 +223,8 @@ def _of_functional(network: Network, config: Config) -> Found:
 
 def _of_compile(origin: Origin, target: Vocabulary, supplied: set[str]) -> Iterator[str]:
     settings = origin.compile_config or {}
+    if target.release < (2, 3, 1) and "sample_weight_mode" not in settings:
+        yield "compile settings without sample_weight_mode"
     optimizer = settings.get("optimizer_config") or settings.get("optimizer")
     if isinstance(optimizer, dict) and target.is_keras_3:
         kind, config = objects.class_and_config(optimizer)

@@ -91,6 +91,10 @@ def _chain(entries: list[Config], built_for: Any, network: Network, writer: Writ
     if not entries:
         raise Malformed(f"{network.name} has no layers")
     layers = [_layer(entry, writer) for entry in entries]
+    # Up to Keras 2.2.2, a nested Sequential was stored without its name.
+    for number, layer in enumerate(layers):
+        if layer.network and any(layer.name == other.name for other in layers[:number]):
+            layer.name = layer.network.name = f"{layer.name}_{number}"
     first = layers[0]
     x: Any
     if first.kind == "Merge" and "layers" in first.config:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tfdebugkit.files.damage import Damage
 from tfdebugkit.formats.keras.adapted_inputs import complete_input_shapes
-from tfdebugkit.formats.keras.archive_pairing import pair_archive
+from tfdebugkit.formats.keras.archive_pairing import LOOKUPS, pair_archive
 from tfdebugkit.formats.keras.archive_writer import PLACED
 from tfdebugkit.formats.keras.compile_settings import current_settings
 from tfdebugkit.formats.keras.containers import Contents
@@ -72,10 +72,26 @@ def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
         origin.dropped += [
             f"{layer.name}, an {layer.kind} layer" for layer in unused if layer.kind in TRAINING
         ]
+    origin.dropped += _lost_in_copying(network, origin)
+    for layer in network.all_layers():
+        is_lookup = layer.kind in LOOKUPS and layer.module != CUSTOM
+        if is_lookup and origin.weights_path and layer.config.get("vocabulary") is None:
+            origin.misfits[layer.name] = "its vocabulary is not in the file; a .keras file would keep it"
     complete_input_shapes(network)
     was_paired = origin.weights_path is not None and not origin.misfits
     infer_shapes(network, (lambda layer, shapes: _check_fit(layer, shapes, origin)) if was_paired else None)
     return network
+
+
+def _lost_in_copying(network: Network, origin: Origin) -> list[str]:
+    lost, owners = [], dict[tuple[str, str], Layer]()
+    for layer in network.all_layers():
+        if layer.config.get("stateful") and origin.form == "saved_model":
+            lost.append(f"the state in which {layer.name} was saved: it starts from zeros")
+        twin = owners.setdefault((layer.kind, layer.name), layer)
+        if twin is not layer and layer.weights and "shared_object_id" in (layer.written or {}):
+            lost.append(f"the tie between the nested models that share {layer.name}: each trains its own")
+    return lost
 
 
 def _parse(model: Contents, origin: Origin) -> Network:

@@ -3,6 +3,7 @@
 An argument that the table does not explain stays in the config, where the rules find it.
 """
 
+from collections import Counter
 from typing import Any
 
 from tfdebugkit.formats.keras import objects
@@ -37,6 +38,8 @@ def every_layer(network: Network) -> list[Layer]:
 
 
 def upgrade_configs(network: Network, origin: Origin) -> None:
+    if origin.writer.release < (2,):
+        _fill_in_ordering(every_layer(network), origin.writer)
     for layer in every_layer(network):
         if not layer.network:
             _upgrade(layer, origin)
@@ -46,6 +49,15 @@ def upgrade_configs(network: Network, origin: Origin) -> None:
     for layer in network.all_layers():
         if layer.kind in ("Attention", "AdditiveAttention"):
             layer.config.pop("causal", None)
+
+
+def _fill_in_ordering(layers: list[Layer], writer: Writer) -> None:
+    """Keras 1 left it out of the configs of some layers. They followed the same setting as the rest."""
+    stated = Counter(layer.config["dim_ordering"] for layer in layers if "dim_ordering" in layer.config)
+    usual = stated.most_common(1)[0][0] if stated else "th" if writer.backend == "theano" else "tf"
+    for layer in layers:
+        if layer.kind in HISTORY and layer.kind.endswith(("2D", "3D")):
+            layer.config.setdefault("dim_ordering", usual)
 
 
 def _upgrade(layer: Layer, origin: Origin) -> None:
@@ -73,6 +85,11 @@ def _upgrade(layer: Layer, origin: Origin) -> None:
     _upgrade_values(layer)
     _upgrade_dtype(layer)
     _upgrade_training(layer, origin)
+    if layer.kind == "RandomCrop" and writer.release < (3, 6):
+        layer.meanings.add(Meaning.RESIZING_CROP)
+    takes_integers = layer.kind == "Discretization" and "int" in str(layer.config.get("dtype"))
+    if takes_integers and (3,) <= writer.release < (3, 12):
+        layer.meanings.add(Meaning.TRUNCATED_INPUT)
     if writer.release < (3,):
         _note_meanings(layer, origin)
 
@@ -102,7 +119,8 @@ def _history(layer: Layer, writer: Writer) -> History | None:
     # The early releases of tf.keras gave the number of the Keras that they followed.
     too_early = writer.release < history.since[:2] and history.since > (2, 1)
     only_tf_keras = history.since >= (2, 2) and writer.release < (3,) and not writer.is_tf_keras
-    if too_early or only_tf_keras or any(key not in layer.config for key in history.always):
+    is_unlike = "module" not in layer.written and any(key not in layer.config for key in history.always)
+    if too_early or only_tf_keras or is_unlike:
         return None
     return history
 
@@ -203,8 +221,6 @@ def _note_meanings(layer: Layer, origin: Origin) -> None:
     kind, config, writer = layer.kind, layer.config, origin.writer
     if any(config.get(key) == "hard_sigmoid" for key in ACTIVATIONS):
         layer.meanings.add(Meaning.OLD_HARD_SIGMOID)
-    if kind == "RandomCrop":
-        layer.meanings.add(Meaning.RESIZING_CROP)
     if kind == "UpSampling2D" and config.get("interpolation") == "bilinear":
         layer.meanings |= _resize_meaning(origin)
     if writer.backend == "theano":

@@ -48,10 +48,28 @@ WORDINGS = {
         "it resized the image to the size of the crop",
         "Resize in the place of RandomCrop",
     ),
+    "TRUNCATED_INPUT": Wording(
+        ("is", "are"),
+        "a Discretization, which no longer cuts its input to whole numbers",
+        "up to Keras 3.11 it did so within a model",
+        "Cast the input of Discretization to integers",
+    ),
+    "TRAINING_FLAG": Wording(
+        ("is", "are"),
+        "stored with training=True, which now holds in prediction too",
+        "up to Keras 3.15, predict overruled it",
+        "Let the layers follow the model's training mode",
+    ),
+    "MASKED_QUERIES": Wording(
+        ("gives", "give"),
+        "other values for masked queries than before",
+        "MultiHeadAttention averaged the values there, and it now takes none",
+        "Make attention average at masked queries",
+    ),
     "MASK": Wording(
         ("gets", "get"),
         "another mask than before",
-        "merging layers and TimeDistributed treat masks by other rules in Keras 3",
+        "the rules by which layers take masks and pass them on have changed",
         "Give the layers the masks that they had",
     ),
     "MASKED_STEPS": Wording(
@@ -68,7 +86,7 @@ def problems(case: Case) -> Iterator[Problem]:
     if keras is None:
         return
     adaptation, writer = keras.plan.adaptation, keras.plan.origin.writer
-    for change in dict.fromkeys([*adaptation.changed, *adaptation.refused]):
+    for change in keras.plan.changes:
         if (wording := WORDINGS.get(change.name)) is None:
             continue
         refused = adaptation.refused.get(change, {})
@@ -94,6 +112,20 @@ def _doubts(keras: KerasCase) -> Iterator[Problem]:
     from tfdebugkit.formats.keras.old_weights import written_config
 
     layers, writer = keras.plan.network.all_layers(), keras.plan.origin.writer
+    if stuck := keras.plan.adaptation.never_training * (not keras.plan.needs_new_form):
+        yield Problem(
+            "note",
+            f"{subject(stuck, 'is', 'are')} stored with training=False, which now holds in training too",
+            aligned(
+                [
+                    ("layers", named(stuck)),
+                    ("so", "predictions are right, and fit treats them as in prediction"),
+                ]
+            ),
+            f"before you train it, run: {keras.case.fix_command('--to', 'keras')}",
+            keras.file,
+            keras.facts(stuck),
+        )
     either = [layer for layer in layers if Meaning.EITHER_RESIZE in layer.meanings]
     if either and not keras.case.options.written_by:
         yield Problem(

@@ -1,0 +1,140 @@
+"""Repair every Keras model under a folder, and judge the results with stock Keras 3 and tf-keras.
+
+Usage: python tools/survey_keras.py FOLDER [PATTERN]
+
+It prints a line for each model that falls short, and then the counts that docs/keras.md quotes.
+An original that holds code is never loaded.
+"""
+
+import logging
+import re
+import sys
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+import tf_keras
+
+import tfdebugkit
+from tfdebugkit.engine.verify.keras import risk_of
+from tfdebugkit.engine.verify.keras_inputs import made_up_inputs
+from tfdebugkit.formats.keras.network import Meaning, Unsupported
+from tfdebugkit.formats.keras.reading import saved_network
+from tfdebugkit.formats.locate import locate_one
+
+# tf-keras is as wrong about these as Keras 3 is.
+MISREAD = {Meaning.FLIPPED_KERNEL, Meaning.THEANO_PADDING, Meaning.CORNER_RESIZE}
+
+
+def network_of(path):
+    location = locate_one(path)
+    model = location.format.read(location, True)
+    return None if model.damage else model.network or saved_network(model)
+
+
+def load_original(package, origin):
+    if origin.form != "json":
+        return package.models.load_model(origin.path, compile=package is keras)
+    model = package.models.model_from_json(origin.path.read_text("utf-8-sig"))
+    model.load_weights(origin.weights_path)
+    return model
+
+
+def attempt(function, *arguments):
+    """The result, or the error in its place."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        return error
+
+
+def feed(inputs, network):
+    tensors = [tf.constant(array) for array in inputs]
+    if isinstance(network.inputs, dict):
+        return dict(zip(sorted(network.inputs), tensors, strict=True))
+    return tensors if len(tensors) > 1 else tensors[0]
+
+
+def outputs_of(model, given):
+    if hasattr(model, "reset_states"):  # A SavedModel holds the state of a stateful layer.
+        model.reset_states()
+    return [np.asarray(each) for each in tf.nest.flatten(model(given, training=False))]
+
+
+def train_once(model, given):
+    with tf.GradientTape() as tape:
+        outputs = [each for each in tf.nest.flatten(model(given, training=True)) if each.dtype.is_floating]
+        total = sum(tf.reduce_sum(tf.cast(each, "float32") ** 2) for each in outputs)
+    assert all(each is not None for each in tape.gradient(total, model.trainable_weights)), "no gradient"
+
+
+def judge(path, out):
+    """Yields what is counted, each with any detail that deserves a line."""
+    network = network_of(path)
+    if network is None or network.origin.weights_path is None:
+        yield "damaged, or lacks its architecture or its weights", ""
+        return
+    origin, found = network.origin, tfdebugkit.check(path)
+    yield "whole models", ""
+    yield f"written by Keras {origin.writer.release[0]}", ""
+    has_code = risk_of(network, ops_are_known=True)
+    stock = Unsupported() if has_code else attempt(load_original, keras, origin)
+    if not isinstance(stock, Exception):
+        yield "Keras 3 loads the original", ""
+    if origin.form != "saved_model" and not has_code and found.ok == isinstance(stock, Exception):
+        yield "check disagrees with Keras 3", f"{stock!r:.300}" if found.ok else found.findings[0].message
+    report = tfdebugkit.fix(path, out, quick=True, to="keras" if origin.form == "saved_model" else None)
+    if not report.model:
+        yield f"refused: {report.findings[0].rule}", report.findings[0].message.partition("\n")[0]
+        return
+    if isinstance(model := attempt(keras.models.load_model, report.model), Exception):
+        yield "the result does not load", f"{model!r:.400}"
+        return
+    yield "Keras 3 loads the result", ""
+    if not (inputs := made_up_inputs(network, {})):
+        yield "not run: the file gives no input shape", ""
+        return
+    given = feed(inputs, network)
+    if isinstance(outputs := attempt(outputs_of, model, given), Exception):
+        yield "the result does not run", f"{outputs!r:.400}"
+        return
+    yield "the result runs", ""
+    is_misread = any(layer.meanings & MISREAD for layer in network.all_layers())
+    if origin.writer.release < (3,) and not has_code and not is_misread:
+        expected = attempt(lambda: outputs_of(load_original(tf_keras, origin), given))
+        if not isinstance(expected, Exception):
+            pairs = list(zip(outputs, expected, strict=True))
+            if all(np.allclose(a, b, rtol=1e-4, atol=1e-5, equal_nan=True) for a, b in pairs):
+                yield "matches tf-keras", ""
+            else:
+                yield "differs from tf-keras", f"by {max(np.abs(a - b).max() for a, b in pairs):.2g}"
+    if error := attempt(train_once, model, given):
+        yield "the result cannot be trained", f"{error!r:.300}"
+
+
+def main(folder, pattern=""):
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    counts = Counter()
+    for row in tfdebugkit.check(folder, quick=True).models:
+        if not re.search(pattern, row.path):
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                outcomes = list(judge(row.path, Path(scratch, "fixed")))
+            except (tfdebugkit.UsageError, Unsupported) as refusal:
+                outcomes = [("refused outright", str(refusal))]
+        for outcome, detail in [("all", ""), *outcomes]:
+            counts[outcome] += 1
+            if detail:
+                print(f"{row.path}: {outcome}: {detail}", flush=True)
+    for outcome, number in counts.most_common():
+        print(f"{number:5}  {outcome}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
