@@ -10,6 +10,7 @@ from enum import Enum, auto
 
 from tfdebugkit.edit.keras import meanings
 from tfdebugkit.edit.keras.arguments import fit_arguments
+from tfdebugkit.edit.keras.for_keras2 import fit_layers
 from tfdebugkit.edit.keras.masks import MaskRepair
 from tfdebugkit.edit.keras.replacing import Build, Parts, replace_layers
 from tfdebugkit.edit.keras.retired import Rebuilder, is_retired
@@ -27,7 +28,7 @@ from tfdebugkit.formats.keras.network import (
     Writer,
 )
 from tfdebugkit.formats.keras.objects import class_and_config
-from tfdebugkit.formats.keras.shapes import BAD_CONFIG, channels_last, infer_shapes
+from tfdebugkit.formats.keras.shapes import BAD_CONFIG, infer_shapes
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 
@@ -89,7 +90,7 @@ def adapt(
     result.note(Change.MASKED_STEPS, masks.repeating, {})
     result.note(Change.MASKED_QUERIES, masks.averaging, {})
     if not target.is_keras_3:
-        steps.channels_last()
+        fit_layers(network, target)
     result.unknown_arguments, result.unwritable = fit_arguments(network, target, result.dropped)
     if not result.refused and not network.subclassed:
         _try_writing(result, target)
@@ -208,14 +209,6 @@ class _Steps:
             if any(map(_trains_differently, call.layer.walk())):
                 self.result.note(Change.TRAINING_FLAG, [call.layer] * bool(flag), {})
                 self.result.never_training += [call.layer] * (not flag)
-
-    def channels_last(self) -> None:
-        def wanted(layer: Layer) -> bool:
-            slides = re.fullmatch(r"(\w*Conv|MaxPooling|AveragePooling)\dD(Transpose)?", layer.kind)
-            return bool(slides) and layer.module != CUSTOM and not channels_last(layer.config)
-
-        part = Parts()
-        replace_layers(self.network, wanted, lambda call: meanings.channels_moved_last(call, part))
 
 
 def _trains_differently(layer: Layer) -> bool:

@@ -145,13 +145,3 @@ def _theano_padding(layer: Layer) -> list[list[int]]:
 def _padded(x: Tensor, layer: Layer, amounts: list[list[int]], *value: float, mode: str) -> Tensor:
     rest = [*amounts, [0, 0]] if channels_last(layer.config) else [[0, 0], *amounts]
     return operation("Pad", x, *value, pad_width=[[0, 0], *rest], mode=mode)
-
-
-def channels_moved_last(call: Call, part: Parts) -> Tensor:
-    """Older releases of TensorFlow convolve and pool on a CPU only with the channels last."""
-    layer, rank = call.layer, rank_of(call.layer.kind)
-    moved = part(
-        layer, "channels_last", layer.kind, layer.weights, **layer.config | {"data_format": "channels_last"}
-    )
-    x = part(layer, "in", "Permute", dims=[*range(2, rank + 2), 1])(call.args[0])
-    return part(layer, "", "Permute", dims=[rank + 1, *range(1, rank + 1)])(moved(x))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tfdebugkit.formats.keras.network import Call, Config, Unsupported, snake_case
+from tfdebugkit.formats.keras.network import Call, Config, Tensor, Unsupported, snake_case
 
 BINARY = {
     "Add": "__operators__.add",
@@ -42,12 +42,64 @@ CONFIGURED: dict[str, tuple[str, dict[str, str]]] = {
 }
 
 
-def as_op_layer(call: Call, release: tuple[int, ...]) -> tuple[str, str, Any, Config]:
+# Up to TensorFlow 2.3, an op layer holds a graph node.
+BINARY_NODES = {
+    "Add": "Add",
+    "Subtract": "Sub",
+    "Multiply": "Mul",
+    "Divide": "RealDiv",
+    "TrueDivide": "RealDiv",
+}
+BINARY_NODES |= {"Power": "Pow", "Maximum": "Maximum", "Minimum": "Minimum"}
+UNARY_NODES = {kind: kind for kind in "Cos Exp Log Relu Relu6 Sigmoid Sin Softplus Sqrt Square Tanh".split()}
+UNARY_NODES |= {"Absolute": "Abs", "Copy": "Identity", "Negative": "Neg"}
+
+
+def as_node_layer(call: Call) -> Config:
+    """The arguments of a TensorFlowOpLayer, for arithmetic on float32."""
+    kind, config, arguments = call.layer.kind, call.layer.config, [_value(each) for each in call.args]
+    node: Config = {"name": "op", "op": BINARY_NODES.get(kind) or UNARY_NODES.get(kind)}
+    constants: dict[int, Any] = {}
+    if node["op"]:
+        constants = {n: _floats(each) for n, each in enumerate(arguments) if not isinstance(each, Tensor)}
+    elif kind == "GetItem" and len(arguments) == 2 and len(call.inputs) == 1:
+        node["op"] = "StridedSlice"
+        node["attr"], constants = _strided_slice(arguments[1])
+    elif kind in ("Max", "Mean", "Min", "Prod", "Sum") and config.get("axis") is not None:
+        node |= {"op": kind, "attr": {"keep_dims": {"b": bool(config.get("keepdims"))}}}
+        constants = {1: config["axis"]}
+    if not node["op"] or call.kwargs:
+        raise Unsupported(f"{call.layer.name} is the operation {kind}, which needs TensorFlow 2.4 or later")
+    return {
+        "node_def": node | {"input": list("abcd")[: len(call.inputs) + len(constants)]},
+        "constants": constants,
+    }
+
+
+def _strided_slice(key: Any) -> tuple[Config, dict[int, Any]]:
+    """The node's attributes, and its inputs begin, end and strides."""
+    items = list(key) if isinstance(key, list | tuple) else [key]
+    spans = [x if isinstance(x, slice) else slice(x, x + 1) if isinstance(x, int) else slice(0, 0) for x in items]
+    masks = {
+        "begin_mask": [span.start is None for span in spans],
+        "end_mask": [span.stop is None for span in spans],
+        "ellipsis_mask": [item is Ellipsis for item in items],
+        "new_axis_mask": [item is None for item in items],
+        "shrink_axis_mask": [isinstance(item, int) for item in items],
+    }
+    attributes = {name: {"i": sum(bit << n for n, bit in enumerate(bits))} for name, bits in masks.items()}
+    columns = zip(*((span.start or 0, span.stop or 0, span.step or 1) for span in spans), strict=True)
+    return attributes, dict(enumerate(map(list, columns), 1))
+
+
+def _floats(value: Any) -> Any:
+    return [_floats(item) for item in value] if isinstance(value, list) else float(value)
+
+
+def as_op_layer(call: Call) -> tuple[str, str, Any, Config]:
     """The op layer's class and function, the first argument, and the others by keyword."""
     layer, (first, *rest) = call.layer, [_value(each) for each in call.args or [None]]
     kind, config = layer.kind, layer.config
-    if release < (2, 4):
-        raise Unsupported(f"{layer.name} is an operation, and needs TensorFlow 2.4 or later")
     if not call.kwargs:
         if kind in BINARY and len(rest) == 1:
             return "TFOpLambda", BINARY[kind], first, {"y": rest[0]}

@@ -7,7 +7,7 @@ from typing import Any
 
 from tfdebugkit.formats.keras.archive_writer import PLACED
 from tfdebugkit.formats.keras.hdf5_pairing import parts_in_order, trainable_first
-from tfdebugkit.formats.keras.keras2_operations import as_op_layer
+from tfdebugkit.formats.keras.keras2_operations import as_node_layer, as_op_layer
 from tfdebugkit.formats.keras.layout import is_chain, keras_order, unique_names
 from tfdebugkit.formats.keras.network import (
     Call,
@@ -102,8 +102,12 @@ def model_config(network: Network, release: Release, name: str | None = None) ->
 
     config["layers"] = []
     for layer in keras_order(network):
-        if layer.is_operation:
-            converted = [as_op_layer(call, release) for call in calls[layer]]
+        if layer.is_operation and release < (2, 4):
+            arguments = {"name": names[layer], **as_node_layer(calls[layer][0])}
+            entry = {"class_name": "TensorFlowOpLayer", "config": arguments}
+            nodes = [node(call.inputs, {}, True) for call in calls[layer]]
+        elif layer.is_operation:
+            converted = [as_op_layer(call) for call in calls[layer]]
             kind, function = converted[0][:2]
             entry = {"class_name": kind, "config": {"name": names[layer], "function": function}}
             nodes = [node(first, kwargs, True) for _, _, first, kwargs in converted]

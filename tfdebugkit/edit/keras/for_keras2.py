@@ -1,0 +1,44 @@
+"""Older layers in the place of those that a release of Keras 2 lacks, or cannot run on a CPU."""
+
+import re
+
+from tfdebugkit.edit.keras.replacing import Parts, replace_layers
+from tfdebugkit.formats.keras.network import CUSTOM, Call, Layer, Network, Tensor, operation
+from tfdebugkit.formats.keras.shapes import channels_last, rank_of
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
+
+EPSILON = 1e-7
+
+
+def fit_layers(network: Network, target: Vocabulary) -> None:
+    def is_missing(layer: Layer) -> bool:
+        is_adapted = layer.kind == "Normalization" and layer.weights and layer.config["axis"] in (-1, [-1])
+        is_arithmetic = layer.kind in ("Identity", "Rescaling") or is_adapted and not layer.config.get("invert")
+        return bool(is_arithmetic) and layer.module != CUSTOM and layer.kind not in target.layers
+
+    part = Parts()
+    replace_layers(network, is_missing, lambda call: _from_arithmetic(call, part))
+    replace_layers(network, _slides_with_channels_first, lambda call: _with_channels_last(call, part))
+
+
+def _from_arithmetic(call: Call, part: Parts) -> Tensor:
+    x, config = call.args[0], call.layer.config
+    if call.layer.kind == "Rescaling":
+        x = operation("Add", operation("Multiply", x, config["scale"]), config.get("offset", 0.0))
+    elif call.layer.kind == "Normalization":
+        mean, variance = (weight.read() for weight in call.layer.weights[:2])
+        x = operation("Divide", operation("Subtract", x, mean), (variance**0.5).clip(EPSILON))
+    return part(call.layer, "", "Activation", activation="linear")(x)
+
+
+def _slides_with_channels_first(layer: Layer) -> bool:
+    slides = re.fullmatch(r"(\w*Conv|MaxPooling|AveragePooling)\dD(Transpose)?", layer.kind)
+    return bool(slides) and layer.module != CUSTOM and not channels_last(layer.config)
+
+
+def _with_channels_last(call: Call, part: Parts) -> Tensor:
+    layer, rank = call.layer, rank_of(call.layer.kind)
+    config = layer.config | {"data_format": "channels_last"}
+    x = part(layer, "in", "Permute", dims=[*range(2, rank + 2), 1])(call.args[0])
+    x = part(layer, "channels_last", layer.kind, layer.weights, **config)(x)
+    return part(layer, "", "Permute", dims=[rank + 1, *range(1, rank + 1)])(x)
