@@ -308,7 +308,7 @@ def masked_initial_state(k):
 def masked_transformer(k):
     L, (x, y) = k.L, masked_tokens(k)
     y = L.LayerNormalization()(L.Add()([y, L.MultiHeadAttention(2, 2, dropout=0.1)(y, y)]))
-    return k.model(x, [L.GlobalAveragePooling1D()(y), L.GlobalMaxPooling1D()(y)]), k.tokens(5)
+    return k.model(x, [L.GlobalAveragePooling1D()(y), y]), k.tokens(5)
 
 
 @recipe

@@ -190,7 +190,9 @@ class _Steps:
         resizes = self.meaning(Meaning.CORNER_RESIZE) + self.meaning(Meaning.EITHER_RESIZE) * corner_resize
         self.replace(Change.CORNER_RESIZE, resizes.__contains__, lambda c: meanings.corner_resize(c, part))
         crops = self.meaning(Meaning.RESIZING_CROP) if target.release >= (3, 6) else []
-        self.replace(Change.RESIZING_CROP, crops.__contains__, lambda c: meanings.resizing_crop(c, part))
+        self.replace(
+            Change.RESIZING_CROP, crops.__contains__, lambda c: meanings.resizing_crop(c, part, self.writer)
+        )
         self.result.dropped += [f"the random cropping of {layer.name} in training" for layer in crops]
 
     def discretization(self, target: Vocabulary) -> None:

@@ -13,11 +13,15 @@ EPSILON = 1e-7
 def fit_layers(network: Network, target: Vocabulary) -> None:
     def is_missing(layer: Layer) -> bool:
         is_adapted = layer.kind == "Normalization" and layer.weights and layer.config["axis"] in (-1, [-1])
-        is_arithmetic = layer.kind in ("Identity", "Rescaling") or is_adapted and not layer.config.get("invert")
+        is_arithmetic = (
+            layer.kind in ("Identity", "Rescaling") or is_adapted and not layer.config.get("invert")
+        )
         return bool(is_arithmetic) and layer.module != CUSTOM and layer.kind not in target.layers
 
     part = Parts()
     replace_layers(network, is_missing, lambda call: _from_arithmetic(call, part))
+    if target.release < (2, 4):
+        replace_layers(network, lambda x: x.is_operation and x.kind == "Concatenate", _as_merging_layer)
     replace_layers(network, _slides_with_channels_first, lambda call: _with_channels_last(call, part))
 
 
@@ -29,6 +33,10 @@ def _from_arithmetic(call: Call, part: Parts) -> Tensor:
         mean, variance = (weight.read() for weight in call.layer.weights[:2])
         x = operation("Divide", operation("Subtract", x, mean), (variance**0.5).clip(EPSILON))
     return part(call.layer, "", "Activation", activation="linear")(x)
+
+
+def _as_merging_layer(call: Call) -> Tensor:
+    return Layer("Concatenate", call.layer.name, {"axis": call.layer.config["axis"]})(*call.args)
 
 
 def _slides_with_channels_first(layer: Layer) -> bool:

@@ -95,6 +95,10 @@ class Flow:
             inner = config["layer"].config if kind == "Bidirectional" else config
             copies = 1 + (config.get("merge_mode", "concat") is None)
             return [first] * copies if inner.get("return_sequences") and self.release < (3, 16) else []
+        if (3,) <= self.release < (3, 4) and isinstance(
+            call.args[0], list
+        ):  # They looked for it on the list.
+            return []
         if kind in MERGES or kind == "Concatenate":
             return [self.merged(call, masks)]
         if kind == "TimeDistributed":

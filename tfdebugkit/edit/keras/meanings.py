@@ -1,7 +1,16 @@
 """Stock layers that compute what a layer meant to the Keras that wrote it."""
 
 from tfdebugkit.edit.keras.replacing import Parts
-from tfdebugkit.formats.keras.network import Array, Call, Layer, Tensor, Unsupported, Weight, operation
+from tfdebugkit.formats.keras.network import (
+    Array,
+    Call,
+    Layer,
+    Tensor,
+    Unsupported,
+    Weight,
+    Writer,
+    operation,
+)
 from tfdebugkit.formats.keras.shapes import channels_last, per_axis, rank_of
 
 # 0.2x + 0.5 is what x/6 + 0.5 makes of 1.2x.
@@ -61,10 +70,19 @@ def corner_resize(call: Call, part: Parts) -> Tensor:
     return part(layer, "", "AveragePooling2D", pool_size=size, strides=[1, 1], padding=padding, **layout)(x)
 
 
-def resizing_crop(call: Call, part: Parts) -> Tensor:
-    size = {key: call.layer.config[key] for key in ("height", "width", "data_format")}
-    size |= {"interpolation": "bilinear", "crop_to_aspect_ratio": True}
-    return part(call.layer, "", "Resizing", **size)(call.args[0])
+def resizing_crop(call: Call, part: Parts, writer: Writer) -> Tensor:
+    """Up to Keras 2.6 it resized and then cut out the middle. Later it cut first."""
+    layer, x = call.layer, call.args[0]
+    how = {key: layer.config[key] for key in ("height", "width", "data_format")}
+    how["interpolation"] = "bilinear"
+    if writer.release >= (2, 7):
+        return part(layer, "", "Resizing", crop_to_aspect_ratio=True, **how)(x)
+    if x.shape is None or None in x.shape[1:3]:
+        raise Unsupported("the size of its input is not known")
+    rows, columns, height, width = x.shape[1] or 0, x.shape[2] or 0, how["height"], how["width"]
+    how |= {"height": max(height, width * rows // columns), "width": max(width, height * columns // rows)}
+    cuts = [[extra // 2, extra - extra // 2] for extra in (how["height"] - height, how["width"] - width)]
+    return part(layer, "", "Cropping2D", cropping=cuts)(part(layer, "resize", "Resizing", **how)(x))
 
 
 def truncated_input(call: Call) -> Tensor:

@@ -49,6 +49,7 @@ class _Pairing:
             if twin is not layer and "shared_object_id" in (layer.written or {}):
                 for own, other in zip(layer.walk(), twin.walk(), strict=False):
                     own.weights = list(other.weights)
+                self.origin.misplaced.append(layer.name)
                 seen[stem] += 1
                 numbers[stem] += 0 if self.skips_twins else 1 + (self.counted_twice and bool(twin.weights))
                 continue

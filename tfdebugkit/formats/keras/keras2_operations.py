@@ -79,7 +79,9 @@ def as_node_layer(call: Call) -> Config:
 def _strided_slice(key: Any) -> tuple[Config, dict[int, Any]]:
     """The node's attributes, and its inputs begin, end and strides."""
     items = list(key) if isinstance(key, list | tuple) else [key]
-    spans = [x if isinstance(x, slice) else slice(x, x + 1) if isinstance(x, int) else slice(0, 0) for x in items]
+    spans = [
+        x if isinstance(x, slice) else slice(x, x + 1) if isinstance(x, int) else slice(0, 0) for x in items
+    ]
     masks = {
         "begin_mask": [span.start is None for span in spans],
         "end_mask": [span.stop is None for span in spans],

@@ -63,6 +63,8 @@ def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
     network.origin = origin
     for layer in every_layer(network):
         upgrade_weights(layer, stored_by)
+        if origin.writer.release < (3,):
+            _freeze_parts(layer)
     if origin.compile_config:
         single = len(network.output_tensors) == 1
         network.compile_config = current_settings(origin.compile_config, single, origin.dropped)
@@ -81,6 +83,14 @@ def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
     was_paired = origin.weights_path is not None and not origin.misfits
     infer_shapes(network, (lambda layer, shapes: _check_fit(layer, shapes, origin)) if was_paired else None)
     return network
+
+
+def _freeze_parts(layer: Layer) -> None:
+    """In Keras 2 a frozen wrapper or model trained nothing in it. Keras 3 goes by each layer's own flag."""
+    if not (layer.network.trainable if layer.network else layer.config.get("trainable", True)):
+        for part in layer.walk():
+            if part.weights:
+                part.config["trainable"] = False
 
 
 def _lost_in_copying(network: Network, origin: Origin) -> list[str]:
