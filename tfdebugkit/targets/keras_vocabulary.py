@@ -1,6 +1,7 @@
 """What one Keras accepts in a config."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,8 +17,8 @@ class Vocabulary:
     functions: dict[str, list[str]]
     # By module of keras.src.ops: its classes.
     operations: dict[str, list[str]]
-    # The major and minor number of its Python, on which a Lambda's bytecode depends. None if not installed.
-    python: list[int] | None = None
+    # The Pythons that it may run on, such as "3.8". A Lambda's bytecode is for one alone.
+    pythons: Sequence[str] = ()
 
     @property
     def release(self) -> tuple[int, ...]:

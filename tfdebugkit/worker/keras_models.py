@@ -29,7 +29,7 @@ def _target() -> Tuple[Any, str]:
 
 
 def describe() -> str:
-    return json.dumps(dict(vocabulary(*_target()), python=sys.version_info[:2]))
+    return json.dumps(dict(vocabulary(*_target()), pythons=["{}.{}".format(*sys.version_info)]))
 
 
 def _closest_to(version: str, backend: str) -> Any:

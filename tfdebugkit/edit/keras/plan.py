@@ -1,15 +1,19 @@
 """Everything that stands between a Keras file and the target, and whether it can all be removed."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from tfdebugkit.edit.keras.adapt import Adaptation, Change, adapt
-from tfdebugkit.formats.keras.custom import custom_names, defined_names
-from tfdebugkit.formats.keras.network import Layer, Network
+from tfdebugkit.formats.keras.custom import custom_names, defined_names, is_stock_function
+from tfdebugkit.formats.keras.history import CODE
+from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network
 from tfdebugkit.formats.keras.obstacles import Obstacles, obstacles
 from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
 from tfdebugkit.targets.keras import vocabulary_of
 from tfdebugkit.targets.snapshot import release
+
+if TYPE_CHECKING:
+    from tfdebugkit.edit.keras.adapt import Adaptation, Change
 
 
 class Plan:
@@ -20,7 +24,9 @@ class Plan:
         self.supplied = defined_names(options.custom_objects)
 
     @cached_property
-    def adaptation(self) -> Adaptation:
+    def adaptation(self) -> "Adaptation":
+        from tfdebugkit.edit.keras.adapt import adapt
+
         tensorflow = release(self.options.written_by or "")
         return adapt(self.network, self.target, self.supplied, bool(tensorflow and tensorflow < (1, 15)))
 
@@ -38,8 +44,10 @@ class Plan:
         }
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> "list[Change]":
         """Those that the target's own loader does not make by itself."""
+        from tfdebugkit.edit.keras.adapt import Change
+
         found = dict.fromkeys([*self.adaptation.changed, *self.adaptation.refused])
         if not self.target.is_keras_3:  # Whether it has the classes is among the obstacles.
             found.pop(Change.CODE, None)
@@ -47,6 +55,21 @@ class Plan:
         if self.target.release < (2, 4) and self.origin.writer.release >= (2,):
             found.pop(Change.FLIPPED_KERNEL, None)
         return list(found)
+
+    @cached_property
+    def code(self) -> list[Layer]:
+        """The Lambdas and op layers that are not Keras 3's own."""
+        layers = [x for x in self.network.all_layers() if x.kind in CODE and x.module != CUSTOM]
+        return [x for x in layers if not is_stock_function(x.config.get("function"))]
+
+    @property
+    def may_change_silently(self) -> bool:
+        """A quick look, which spares most models the adaptation when only a verdict is wanted."""
+        calls = [call for each in self.network.all_networks() for call in each.calls]
+        return any(call.kwargs.get("training") for call in calls) or any(
+            layer.meanings or layer.kind == "Masking" or layer.config.get("mask_zero")
+            for layer in self.network.all_layers()
+        )
 
     @property
     def needs_new_form(self) -> bool:

@@ -32,7 +32,8 @@ def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obsta
         found += [("weights stored where Keras 3 does not look for them", layer) for layer in misplaced]
     elif origin.writer.release < (3,):
         found += [each for layer in layers for each in _for_keras_2(layer, origin, target)]
-    if origin.compile_config and origin.form in SUFFIXES:
+    is_readable = target.is_keras_3 or origin.writer.release < (3,)
+    if origin.compile_config and origin.form in SUFFIXES and is_readable:
         found += [(reason, None) for reason in _of_compile(origin, target, supplied)]
     grouped: Obstacles = {}
     for reason, layer in found:
@@ -44,17 +45,17 @@ def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obsta
 def _of_file(origin: Origin, target: Vocabulary) -> Found:
     form, written_by = origin.form, origin.writer.release
     if written_by >= (3,) and not target.is_keras_3:
-        yield "Keras 2 reads no file of Keras 3", None
+        yield "a file of Keras 3, which Keras 2 does not read", None
     elif form == "archive" and target.release < (2, 12):
-        yield "it is a .keras archive, which came with Keras 2.12", None
+        yield "a .keras archive, which came with Keras 2.12", None
     if form == "yaml" and target.release >= (2, 6):
-        yield "the architecture is YAML, which Keras no longer reads", None
+        yield "YAML, which Keras no longer reads", None
     if form == "json" and target.is_keras_3 and "module" not in origin.config:
-        yield "model_from_json no longer reads the JSON of Keras 1 and 2", None
+        yield "the JSON of Keras 1 or 2, which model_from_json no longer reads", None
     checks_name = target.is_keras_3 or form == "archive"
     if checks_name and form in SUFFIXES and not origin.path.name.endswith(SUFFIXES[form]):
         what = "HDF5" if form == "hdf5" else "an archive"
-        yield f"it is {what}, and its name does not end in {SUFFIXES[form][0]}", None
+        yield f"{what} under a name that does not end in {SUFFIXES[form][0]}", None
 
 
 def _of_layer(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
@@ -70,14 +71,20 @@ def _of_layer(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
     elif layer.is_operation:
         if is_legacy:
             yield "an operation saved in HDF5, as a mask is", layer
-    elif kind not in target.layers:
-        yield f"the class {kind}", layer
     else:
-        # The loader of HDF5 renames this one.
-        refused = (
-            written_config(layer).keys() - target.layers[kind].keys() - {"batch_input_shape" * is_legacy}
-        )
-        yield from ((f"the argument {key}", layer) for key in sorted(refused))
+        for argument in lacking(layer, target):
+            word = f"the argument {argument}" if argument else f"the class {kind}"
+            yield "the classes and arguments of Keras 1" if origin.writer.release < (2,) else word, layer
+
+
+def lacking(layer: Layer, target: Vocabulary) -> list[str | None]:
+    """The arguments of a built-in layer that the target does not take. None stands for the class itself."""
+    assert layer.written is not None
+    accepted = target.layers.get(layer.written["class_name"])
+    if accepted is None:
+        return [None]
+    renamed_in_loading = {"batch_input_shape"} if "module" not in layer.written else set()
+    return [*sorted(written_config(layer).keys() - accepted.keys() - renamed_in_loading)]
 
 
 def _for_keras_2(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
@@ -105,9 +112,10 @@ def _is_for_python(layer: Layer, target: Vocabulary) -> bool:
     from tfdebugkit.formats.keras.bytecode.stored import stored_function
 
     try:
-        return target.python is None or tuple(target.python) in stored_function(layer.config).readings
+        writers = {f"{major}.{minor}" for major, minor in stored_function(layer.config).readings}
     except Unsupported:
         return True
+    return not target.pythons or not writers.isdisjoint(target.pythons)
 
 
 def _of_values(layer: Layer, origin: Origin, target: Vocabulary) -> Found:

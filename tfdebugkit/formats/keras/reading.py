@@ -68,6 +68,8 @@ def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
     if origin.compile_config:
         single = len(network.output_tensors) == 1
         network.compile_config = current_settings(origin.compile_config, single, origin.dropped)
+    if network.compile_config:
+        origin.dropped.append("the optimizer's state: training starts it afresh, as Keras warns on loading")
     for each in network.all_networks():
         used = set(each.layers)
         unused = [layer for layer in each.written_layers if layer not in used]
@@ -126,9 +128,6 @@ def _pair(network: Network, weights: Contents, stored_by: Writer, origin: Origin
         pair_archive(network, file, weights.assets, origin)
     else:
         pair_hdf5(network, stored_lists(file, weights.root), stored_by, origin)
-    optimizer = [name for name in file.datasets if name.startswith(("optimizer_weights/", "optimizer/"))]
-    if len(optimizer) > 2:  # Keras 3 stores the step and the learning rate even before training.
-        origin.dropped.append("the optimizer's state: training goes on with a fresh optimizer")
 
 
 def _check_fit(layer: Layer, shapes: list[Shape], origin: Origin) -> None:

@@ -23,14 +23,20 @@ def check(case: Case) -> Iterator[Problem]:
     keras = keras_case(case)
     if keras is None:
         return
+    plan = keras.plan
+    if not plan.code:
+        return
+    if case.verdict_only:  # What Keras 2 lacks is among its obstacles.
+        brief = "a Lambda" if any(layer.kind == "Lambda" for layer in plan.code) else "op layers"
+        yield from [Problem("error", brief)] * plan.target.is_keras_3
+        return
     from tfdebugkit.edit.keras.adapt import Change
 
-    plan = keras.plan
     refused = plan.adaptation.refused.get(Change.CODE, {})
     rebuilt = plan.adaptation.changed.get(Change.CODE, [])
     if not plan.needs_new_form:
         if lambdas := [layer for layer in (*refused, *rebuilt) if layer.kind == "Lambda"]:
-            case.skip("Lambda layers", f"{named(lambdas)} will load only on the Python that wrote them")
+            case.skip("Lambda layers", f"{named(lambdas)}: the code loads only on the Python that wrote it")
         return
     if refused:
         lines = []
@@ -53,7 +59,9 @@ def check(case: Case) -> Iterator[Problem]:
         kinds = dict.fromkeys(map(class_of, rebuilt))
         yield Problem(
             "error" if plan.target.is_keras_3 else "warning",
-            f"{keras.target} does not load the code in {count(len(rebuilt), 'layer')}",
+            f"{keras.target} does not load the code in {count(len(rebuilt), 'layer')}"
+            if plan.target.is_keras_3
+            else f"the file holds code in {count(len(rebuilt), 'layer')}, which a copy does without",
             aligned([(kind, named([x for x in rebuilt if class_of(x) == kind])) for kind in kinds]),
             keras.help,
             keras.file,

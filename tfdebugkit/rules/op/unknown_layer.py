@@ -46,6 +46,7 @@ def check(case: Case) -> Iterator[Problem]:
         keras.facts(
             [x for each in missing.values() for x in each], layer=next(iter(missing)), names=list(missing)
         ),
+        brief=f"the author's own {some(missing)}",
     )
 
 

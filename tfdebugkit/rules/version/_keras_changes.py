@@ -1,7 +1,8 @@
 """The layers of a Keras file that load, and compute something else than where they were written."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
@@ -10,6 +11,7 @@ from tfdebugkit.rules.version._keras import KerasCase, keras_case, named, subjec
 
 
 class Wording(NamedTuple):
+    brief: str
     verbs: tuple[str, str]
     headline: str
     then: str
@@ -19,71 +21,85 @@ class Wording(NamedTuple):
 # By the name of the change.
 WORDINGS = {
     "HARD_SIGMOID": Wording(
+        "hard_sigmoid",
         ("uses", "use"),
         "hard_sigmoid, which Keras 3 defines differently",
         "it is 0.2x + 0.5 up to Keras 2, and x/6 + 0.5 in Keras 3",
         "Scale what feeds hard_sigmoid, to give it its old slope",
     ),
     "FLIPPED_KERNEL": Wording(
+        "Theano's flipped kernels",
         ("has", "have"),
         "kernels that Theano applied flipped",
         "Theano convolves, where TensorFlow correlates",
         "Flip the kernels",
     ),
     "THEANO_PADDING": Wording(
+        "Theano's padding",
         ("is", "are"),
         "padded as only Theano does it",
         "Theano's padding puts the windows in other places",
         "Pad as Theano did",
     ),
     "CORNER_RESIZE": Wording(
+        "bilinear upsampling",
         ("does", "do"),
         "bilinear upsampling, which has changed",
         "it had no half-pixel centres, as it has now",
         "Upsample as TensorFlow 1 did",
     ),
     "RESIZING_CROP": Wording(
+        "RandomCrop",
         ("is", "are"),
         "a RandomCrop, which no longer resizes outside training",
         "it resized the image to the size of the crop",
         "Resize in the place of RandomCrop",
     ),
     "TRUNCATED_INPUT": Wording(
+        "Discretization",
         ("is", "are"),
         "a Discretization, which no longer cuts its input to whole numbers",
         "up to Keras 3.11 it did so within a model",
         "Cast the input of Discretization to integers",
     ),
     "TRAINING_FLAG": Wording(
+        "a stored training=True",
         ("is", "are"),
         "stored with training=True, which now holds in prediction too",
         "up to Keras 3.15, predict overruled it",
         "Let the layers follow the model's training mode",
     ),
     "MASKED_QUERIES": Wording(
+        "attention at masked queries",
         ("gives", "give"),
         "other values for masked queries than before",
         "MultiHeadAttention averaged the values there, and it now takes none",
         "Make attention average at masked queries",
     ),
     "MASK": Wording(
+        "masks",
         ("gets", "get"),
         "another mask than before",
         "the rules by which layers take masks and pass them on have changed",
         "Give the layers the masks that they had",
     ),
     "MASKED_STEPS": Wording(
+        "Bidirectional at masked steps",
         ("gives", "give"),
         "other values at masked steps than before",
         "Bidirectional repeated the step before, and it now gives zeros",
         "Make Bidirectional repeat at masked steps",
     ),
 }
+_CHANGES: WeakKeyDictionary[Any, dict[tuple[int, ...], list[str]]] = WeakKeyDictionary()
 
 
 def problems(case: Case) -> Iterator[Problem]:
     keras = keras_case(case)
     if keras is None:
+        return
+    if case.verdict_only:
+        yield from _verdicts(keras)
         return
     adaptation, writer = keras.plan.adaptation, keras.plan.origin.writer
     for change in keras.plan.changes:
@@ -104,6 +120,18 @@ def problems(case: Case) -> Iterator[Problem]:
             keras.repair(wording.repair, [named(layers)]),
         )
     yield from _doubts(keras)
+
+
+def _verdicts(keras: KerasCase) -> Iterator[Problem]:
+    """One adaptation serves all the releases whose layers mean the same."""
+    plan, target = keras.plan, keras.plan.target
+    if not plan.may_change_silently or plan.obstacles or plan.code and target.is_keras_3:
+        return
+    known = _CHANGES.setdefault(plan.network, {})
+    era = target.release if target.is_keras_3 else (target.release < (2, 4),)
+    if era not in known:
+        known[era] = [WORDINGS[change.name].brief for change in plan.changes if change.name in WORDINGS]
+    yield from (Problem("warning", brief, brief=brief, spoils="results") for brief in known[era])
 
 
 def _doubts(keras: KerasCase) -> Iterator[Problem]:

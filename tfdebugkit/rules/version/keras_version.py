@@ -18,7 +18,7 @@ from tfdebugkit.formatting import aligned, literal
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
-from tfdebugkit.rules.version._keras import keras_case, named
+from tfdebugkit.rules.version._keras import KerasCase, class_of, keras_case, named
 
 BY_RELEASE = True
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
@@ -35,7 +35,9 @@ _FROM_NEWER = (
 
 def check(case: Case) -> Iterator[Problem]:
     keras = keras_case(case)
-    if keras is None or not keras.plan.needs_new_form:
+    if keras and case.verdict_only:
+        yield from (Problem("error", reason) for reason in keras.plan.obstacles)
+    if keras is None or case.verdict_only or not keras.plan.needs_new_form:
         return
     from tfdebugkit.edit.keras.adapt import Change
 
@@ -45,6 +47,7 @@ def check(case: Case) -> Iterator[Problem]:
     if not plan.obstacles and not hopeless:
         return
     lines = aligned([(reason, named(layers)) for reason, layers in plan.obstacles.items()])
+    lines += _releases_with_its_words(keras)
     yield Problem(
         "error",
         f"{keras.target} cannot load {keras.file}, which {writer} wrote",
@@ -57,6 +60,18 @@ def check(case: Case) -> Iterator[Problem]:
         ),
         keras.repair(f"Write the model for {keras.target}"),
     )
+
+
+def _releases_with_its_words(keras: KerasCase) -> list[str]:
+    from tfdebugkit.formats.keras.obstacles import lacking
+    from tfdebugkit.targets.releases.catalogue import spans
+    from tfdebugkit.targets.releases.keras import releases_with_layer
+
+    layers = {layer for each in keras.plan.obstacles.values() for layer in each if not layer.network}
+    words = {(class_of(x), argument) for x in layers for argument in lacking(x, keras.plan.target)}
+    having = [set(releases_with_layer(*word)) for word in words]
+    common = sorted(set.intersection(*having)) if having else []
+    return [f"these classes and arguments are those of TensorFlow {spans(common)}"] if common else []
 
 
 def _explain_format(error: MatchedError) -> Problem:

@@ -12,7 +12,7 @@ def flattened(vocabulary: dict[str, Any]) -> dict[str, Any]:
     """One key for each thing that changes on its own: "classes layers Dense", "functions losses"."""
     facts = {}
     for part, groups in vocabulary.items():
-        for group, members in groups.items() if part != "version" else ():
+        for group, members in groups.items() if part not in ("version", "pythons") else ():
             facts[f"{part} {group}"] = {} if part == "classes" else members
             if part == "classes":
                 facts |= {f"{part} {group} {name}": arguments for name, arguments in members.items()}
@@ -29,7 +29,10 @@ def recorded_vocabulary(position: int) -> Vocabulary:
                 parts[part][group][name[0]] = value
             else:
                 parts[part][group] = value.copy()
-    return Vocabulary(releases()[position].keras, **parts)
+    release = releases()[position]
+    return Vocabulary(
+        release.keras, parts["classes"], parts["functions"], parts["operations"], release.pythons
+    )
 
 
 def releases_with_layer(layer: str, argument: str | None = None) -> list[Release]:
