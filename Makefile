@@ -11,8 +11,9 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
 	touch $@
 
+# As root in a container: make lab ARGS="--allow-root --ip=0.0.0.0"
 lab: setup
-	$(BIN)/tfdebugkit lab notebooks
+	$(BIN)/tfdebugkit lab $(FOLDER) -- $(ARGS)
 
 test: lint notebooks unit
 

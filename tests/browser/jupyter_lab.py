@@ -54,6 +54,9 @@ def serving(home):
         file = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
+    # A user's own configuration must not hide the notebooks.
+    elsewhere = {"root_dir": str(home / "config"), "preferred_dir": str(home / "config")}
+    (home / "config/jupyter_server_config.json").write_text(json.dumps({"ServerApp": elsewhere}))
     places = {f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")}
     folder, token = home / "notebooks", secrets.token_hex(16)
     program = Path(sys.executable).with_name("tfdebugkit")

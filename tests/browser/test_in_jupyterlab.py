@@ -4,21 +4,46 @@ import re
 import shutil
 
 import nbformat
+import numpy as np
 from playwright.sync_api import expect
 
 import tfdebugkit
 from tests.browser.jupyter_lab import command
+from tfdebugkit.notebook.handouts import export_handouts
 from tfdebugkit.notebook.workbench.samples import DATA
 
 HOSTILE = r"<img src=x onerror=alert(1)> **模型** $x^2$ \(y\) [red]"
 MARKUP = "img, mjx-container, strong"
 
 
+def test_lab_opens_on_the_start_page_whose_box_takes_any_error(lab, page):
+    page.goto(f"{lab.url}?token={lab.token}")
+    expect(page.get_by_role("heading", name="Start here")).to_be_visible()
+    box = lab.run(page, "00_start_here").filter(has=page.get_by_role("button", name="Explain"))
+    box.get_by_role("textbox").fill('No OpKernel was registered to support Op "Round"')
+    box.get_by_role("button", name="Explain").click()
+    expect(box).to_contain_text("Round has no CPU kernel")
+    with page.expect_popup() as opened:
+        box.get_by_role("link", name="03_int32_reciprocal").first.click()
+    assert lab.url in opened.value.url and "03_int32_reciprocal.ipynb" in opened.value.url
+    opened.value.close()
+
+
 def test_choosing_a_checkpoint_in_lesson_1(lab, page):
-    picker = lab.run(page, "01_checkpoint_path").filter(has=page.get_by_placeholder("paste a path"))
+    outputs = lab.run(page, "01_checkpoint_path")
+    picker = outputs.filter(has=page.get_by_placeholder("paste a path"))
     picker.get_by_role("button", name="model.ckpt-100").click()
     expect(picker).to_contain_text("Restored logs/model.ckpt-100")
     expect(picker.get_by_role("row").filter(has_text="float32").first).to_be_visible()
+    picker.get_by_role("button", name="Up").click()
+    expect(picker.get_by_role("button", name="Up")).to_be_disabled()
+    for name, words in ("run/", "Restored run/model.ckpt-300"), ("run[1]/", "glob-characters"):
+        picker.get_by_placeholder("Filter").fill(name)
+        picker.get_by_role("button", name=f"{name}model.ckpt-300").click()
+        expect(picker.locator(".tfdebugkit").filter(has_text="Chosen prefix")).to_contain_text(words)
+    expect(outputs.get_by_text("Hint 2 of 3")).to_be_hidden()
+    outputs.get_by_text("Hint 1 of 3").click()
+    expect(outputs.get_by_text("Hint 2 of 3")).to_be_visible()
 
 
 def test_moving_the_slider_in_lesson_2(lab, page):
@@ -58,6 +83,60 @@ def test_repairing_a_broken_model_in_the_workbench(lab, page):
     bench.get_by_role("button", name=re.compile("Repair$")).click()
     expect(bench).to_contain_text("Verified: TensorFlow loads and runs it")
     assert tfdebugkit.check(lab.folder / "mended/frozen.pb").ok
+
+
+def test_exporting_and_trying_a_model_in_a_narrow_window(lab, page):
+    name = "a_long_name_for_the_experiment_with_rate_0.01_and_a_long_ending_to_it"
+    shutil.copytree(DATA / "inherited", lab.folder / "runs" / name)
+    np.save(lab.folder / "one.npy", np.load(DATA / "inherited/recorded.npz")["images"][2])
+    page.set_viewport_size({"width": 900, "height": 1000})
+    bench = lab.run(page, "05_your_model").filter(has=page.get_by_role("tab"))
+    bench.get_by_label("Folder").fill("runs")
+    bench.get_by_label("Folder").press("Enter")
+    row = bench.get_by_role("button", name=f"{name}/model.ckpt-600")
+    row.click()
+    expect(bench).to_contain_text("Loads on TensorFlow")
+    frame = bench.locator(".tfdebugkit-live").first.bounding_box()
+    for part in bench.get_by_role("button", name="Refresh"), bench.get_by_text("Health"), row:
+        place = part.bounding_box()
+        assert place["x"] + place["width"] <= frame["x"] + frame["width"] <= 900
+    for part in row, *bench.locator(".lm-TabBar-tabLabel").all():
+        assert part.evaluate("each => each.scrollWidth <= each.clientWidth"), part.inner_text()
+    bench.get_by_role("tab", name="Repair").click()
+    bench.get_by_label("Write it as").select_option("A SavedModel, to serve")
+    bench.get_by_label("Prediction").select_option(index=1)
+    expect(bench).to_contain_text("output dense_1/BiasAdd:0: named with “Outputs”")
+    bench.get_by_role("button", name=re.compile("Repair$")).click()
+    bench.get_by_role("button", name="Try the copy").click()
+    with page.expect_file_chooser() as chooser:
+        bench.get_by_role("button", name="or upload").click()
+    chooser.value.set_files(lab.folder / "one.npy")
+    expect(bench.get_by_placeholder("the path of a file")).to_have_value("one.npy")
+    bench.get_by_role("button", name="Run the model").click()
+    expect(bench).to_contain_text(f"{np.load(DATA / 'inherited/recorded.npz')['logits'][2, 2]:.4f}"[:-2])
+    expect(bench.locator("img")).to_be_visible()
+    notice = bench.get_by_text("After a restart")
+    expect(notice).to_be_hidden()
+    page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
+    expect(notice).to_be_visible()
+
+
+def test_slides_step_with_no_network(browser, tmp_path):
+    deck = next(
+        path for path in export_handouts(tmp_path) if path.name == "06_it_worked_in_keras_2.slides.html"
+    )
+    page, asked = browser.new_page(offline=True), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(deck.as_uri())
+    question = page.get_by_text("What do you expect")
+    for _ in range(20):
+        if not question.is_visible():
+            page.keyboard.press("Space")
+    expect(page.locator("img:visible")).to_have_count(0)
+    page.keyboard.press("Space")
+    expect(page.locator("img:visible")).to_have_count(1)
+    expect(question).to_be_visible()
+    assert [url for url in asked if url.startswith("http")] == []
 
 
 def test_a_card_in_an_untrusted_notebook_is_text_in_either_theme(lab, page):

@@ -35,7 +35,13 @@ def test_a_card_follows_the_traceback_until_the_extension_is_unloaded(run, faili
     assert "Cannot feed value" in printed and not cards
 
 
-@pytest.mark.parametrize("cell", ["x = 1", "1 / 0", "def (", "raise KeyboardInterrupt"])
+QUOTING = """message = "NotFoundError: Op type not registered 'GatherTree' in binary running on x".nothing"""
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [QUOTING, QUOTING.replace("NotFoundError: ", ""), "x = 1", "1 / 0", "def (", "raise KeyboardInterrupt"],
+)
 def test_other_cells_get_no_card(cell, run):
     assert run(cell)[1] == []
 

@@ -8,8 +8,10 @@ import nbformat
 import papermill
 import pytest
 
+import tfdebugkit
+
 ROOT = Path(__file__).parents[2]
-NOTEBOOKS = sorted(ROOT.glob("notebooks/0[0-4]_*.ipynb"))
+NOTEBOOKS = sorted(ROOT.glob("notebooks/0[0-467]_*.ipynb"))
 LESSONS = NOTEBOOKS[1:]
 MACHINE = re.compile(r"/(tmp|home|root|work|opt|Users|usr|var)/|site-packages|ipykernel_|running on (?!…)")
 
@@ -23,7 +25,7 @@ def outputs(notebook):
 
 
 def test_all_are_there():
-    assert [path.name[:2] for path in NOTEBOOKS] == ["00", "01", "02", "03", "04"]
+    assert [path.name[:2] for path in NOTEBOOKS] == ["00", "01", "02", "03", "04", "06", "07"]
 
 
 @each(NOTEBOOKS)
@@ -73,5 +75,26 @@ def test_a_lesson_has_all_its_parts(path):
 @each(LESSONS)
 def test_explain_recognises_the_lessons_error(path):
     [cell] = [cell for cell in nbformat.read(path, 4).cells if "explain(failure.error)" in cell.source]
-    rule = {"01": "path-not-found", "02": "reshape-size", "03": "missing-kernel", "04": "missing-op"}
+    rule = {
+        "01": "path-not-found",
+        "02": "reshape-size",
+        "03": "missing-kernel",
+        "04": "missing-op",
+        "06": "keras-version",
+        "07": "unfed-placeholder",
+    }
     assert f"error[{rule[path.name[:2]]}]" in cell.outputs[0].data["text/plain"]
+
+
+def test_the_start_page_recognises_every_phrase_of_its_own_table():
+    rows = re.findall(r"(?m)^\| (.*?) \| \[\d", nbformat.read(NOTEBOOKS[0], 4).cells[0].source)
+    phrases = [phrase for row in rows for phrase in re.findall("`(.*?)`", row) if " " in phrase]
+    assert len(rows) == 7 and len(phrases) > 10
+    assert [phrase for phrase in phrases if not tfdebugkit.explain(phrase).findings] == []
+
+
+@each(LESSONS)
+def test_the_answer_to_each_question_takes_a_step_of_its_own(path):
+    cells = nbformat.read(path, 4).cells
+    for at in (at for at, cell in enumerate(cells) if "What do you expect" in cell.source):
+        assert "fragment" in [cell.metadata.slideshow.slide_type for cell in cells[at + 1 : at + 3]]

@@ -6,12 +6,14 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from tests.workbench.reading import Parsed
 from tfdebugkit import UsageError
 from tfdebugkit.lessons.old_tensorflow import doubled_slash
 from tfdebugkit.notebook import expect_error
 from tfdebugkit.notebook.boxes import RED, Box
-from tfdebugkit.notebook.expecting import shortened
+from tfdebugkit.notebook.expecting import Recording, shortened
 from tfdebugkit.notebook.handouts import export_handouts
+from tfdebugkit.notebook.lab import place_notebooks
 
 TF1 = os.environ.get("TFDEBUGKIT_TF1_PYTHON")
 
@@ -32,6 +34,20 @@ def test_anything_but_the_expected_error_fails():
         int(None)
 
 
+def test_a_version_that_does_not_fail_says_so_and_shows_the_recording(capsys):
+    recorded = Recording("Keras 3.16.0", "Keras 2.15.0", "TypeError", "the old words")
+    with expect_error(TypeError, "old", recorded) as failure:
+        pass
+    printed = capsys.readouterr().out
+    assert (
+        "does not go wrong on your Keras 2.15.0" in printed and "recording, made on Keras 3.16.0" in printed
+    )
+    assert str(failure.error) == "the old words"
+    with expect_error(TypeError, "old", recorded):
+        int("x")
+    assert "recording" not in capsys.readouterr().out
+
+
 def test_a_host_name_with_dots_is_left_out_whole():
     assert shortened("in binary running on a.b.example. Make sure") == "in binary running on …. Make sure"
 
@@ -46,15 +62,20 @@ import os, sys
 from tfdebugkit.notebook import set_up
 home = set_up()
 open("file", "w").close()
-assert set_up() == home and os.listdir() == []
+assert set_up() == home and os.listdir() == ["file"]
 assert not {"tensorflow", "matplotlib", "ipywidgets"} & sys.modules.keys()
+from tfdebugkit.notebook import CheckpointPicker
+os.mkdir("logs")
+picker = CheckpointPicker("logs")
+picker._list.up.click()
+assert picker._list.folder.samefile(".") and picker._list.up.disabled
 print(home, os.getcwd(), sep="\\n")
 """
     home, scratch = subprocess.check_output(
         [sys.executable, "-c", script], cwd=tmp_path, text=True
     ).splitlines()
     assert tmp_path.samefile(home)
-    assert not Path(scratch).parent.exists()
+    assert not Path(scratch).exists()
 
 
 @pytest.mark.skipif(not TF1, reason="TFDEBUGKIT_TF1_PYTHON is not set")
@@ -67,13 +88,17 @@ def test_a_missing_interpreter_is_named(tmp_path):
         doubled_slash(tmp_path / "python")
 
 
-def test_handouts_and_slides_of_the_shipped_lessons(tmp_path):
+def test_handouts_and_slides_of_a_learners_folder(tmp_path):
+    place_notebooks(tmp_path / "课 堂")
     pages = {path.name: path.read_text("utf-8") for path in export_handouts(tmp_path / "课 堂")}
-    assert len(pages) == 10
-    assert 'href="02_graph_drift.html"' in pages["01_checkpoint_path.html"]
-    assert "data:image/png" in pages["02_graph_drift.html"]
-    assert "<details><summary><b>Solution" in pages["02_graph_drift.html"]
-    assert pages["02_graph_drift.slides.html"].count("<section") > 10
+    assert len(pages) == 14
+    for page in pages.values():
+        links = [link.partition("#")[0] for link in Parsed(page).links if not link.startswith("data:")]
+        assert set(filter(None, links)) <= pages.keys()
+    handout = pages["02_graph_drift.html"]
+    assert 'href="03_int32_reciprocal.html"' in handout and "data:image/png" in handout
+    assert "Hint 3 of 3" in handout and "<details><summary><b>Solution" in handout
+    assert handout.count('<details class="answer">') == Parsed(handout).text.count("What do you expect")
 
 
 def test_handouts_take_the_teachers_own_edits(tmp_path):

@@ -37,6 +37,16 @@ CHANGES = {
         "native": (CAN_COMPILE, "link the kernel in"),
         "seed": (1, "two GPUs"),
     },
+    "06_it_worked_in_keras_2": {
+        "example": (5, "Tank 5 ends at"),
+        "gate": (2, "kept 0.90, and now keeps 0.83"),
+        "seed": (2, "half a day late"),
+    },
+    "07_inherited_checkpoint": {
+        "examples": (8, "8 examples,"),
+        "epochs": (2, ", 2 epochs"),
+        "seed": (1, "wrote its graph only once"),
+    },
 }
 LACKING = {"tf1_python": "TFDEBUGKIT_TF1_PYTHON is not set", "native": "it needs Linux and g++"}
 

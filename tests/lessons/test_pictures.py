@@ -9,6 +9,7 @@ import tensorflow as tf
 from matplotlib.colors import to_hex
 
 from tfdebugkit import UsageError
+from tfdebugkit.lessons import draw_anatomy, draw_gates, draw_levels, inherited, kernel_sentence
 from tfdebugkit.lessons.explorers import op_chooser, size_slider
 from tfdebugkit.lessons.plots import kernels
 from tfdebugkit.lessons.plots.beams import draw_beams
@@ -148,3 +149,41 @@ def test_the_chooser_takes_any_op_and_any_text():
         explorer.control.value = op
         assert words in explorer.sentence.value
         assert bool(explorer.picture.value) == op.isalpha()
+
+
+@pytest.mark.parametrize(
+    ("op", "words"),
+    [
+        ("RandomUniform", "CPU kernels for bfloat16, float16, float32, float64"),
+        ("Cast", "only running it tells"),
+        ("ArgMax", "float32"),
+        ("GatherV2", "float32"),
+        ("BitwiseAnd", "int32"),
+    ],
+)
+def test_the_chooser_speaks_of_the_data_and_claims_only_what_the_registry_says(op, words):
+    assert words in kernel_sentence(op)
+
+
+def test_the_gates_picture_compounds_each_gate_through_time():
+    x = np.linspace(-4, 4, 161)
+    figure = draw_gates(x, np.clip(0.2 * x + 0.5, 0, 1), np.clip(x / 6 + 0.5, 0, 1), 2.5)
+    ends = [line.get_ydata()[-1] for line in figure.axes[1].lines]
+    assert ends == pytest.approx([100, 100 * (2.5 / 6 + 0.5) ** 48])
+
+
+def test_the_levels_picture_judges_by_the_recording():
+    level = np.linspace(0, 1, 9)
+    assert "off by up to 0.50" in draw_levels(level, level, {"a": level / 2}).axes[0].get_title("left")
+    assert "every hour" in draw_levels(level, level, {"a": level / 2, "b": level}).axes[0].get_title("left")
+
+
+def test_the_anatomy_counts_what_tensorflow_keeps_for_the_prediction():
+    graph = tf.compat.v1.MetaGraphDef.FromString(
+        (inherited.DATA / "model.ckpt-600.meta").read_bytes()
+    ).graph_def
+    kept = tf.compat.v1.graph_util.extract_sub_graph(graph, ["dense_1/BiasAdd"])
+    left, right = draw_anatomy(graph, "Placeholder", "dense_1/BiasAdd", {"Placeholder_2": "keep"}).axes
+    assert right.get_title("left") == f"It needs {len(kept.node)} of {len(graph.node)} nodes"
+    rows = {text.get_text(): text.get_position()[1] for text in left.texts}
+    assert rows["Placeholder_2\nkeep"] == rows["dropout"] == rows["dense"] + 1

@@ -106,6 +106,8 @@ def test_a_misspelled_parameter_fails_the_run():
         ({"model": "dates", "to": "keras"}, "to was given, but no repair_to"),
         ({"model": "dates", "repair_to": "new", "to": "onnx"}, "must be one of keras"),
         ({"model": "dates", "repair_to": "new", "unsafe": "perhaps"}, "True or False"),
+        ({"model": "dates", "target": 2.1}, "-r target"),
+        ({"model": "dates", "target": "9.9"}, "These are: 1.15"),
         ({"model": "dates", "written_by": "old"}, "a TensorFlow version"),
         ({"model": "dates", "try_on": "absent.png"}, "absent.png is not a file"),
         ({"model": "dates", "pixels": "01"}, "pixels must be one of"),

@@ -3,9 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
+import papermill
 import pytest
 
-from tfdebugkit.notebook.lab import place_notebooks
+from tfdebugkit.notebook.lab import _opening_on, place_notebooks
 from tfdebugkit.report import UsageError
 
 ROOT = Path(__file__).parents[2]
@@ -26,7 +28,27 @@ def test_an_edited_notebook_is_kept_and_a_deleted_one_comes_back(tmp_path):
     last.unlink()
     assert [path.name for path in place_notebooks(first.parent)] == NOTEBOOKS
     assert first.read_text() == "my notes"
-    assert last.read_bytes() == (ROOT / "notebooks" / last.name).read_bytes()
+    shipped, placed = nbformat.read(ROOT / "notebooks" / last.name, 4), nbformat.read(last, 4)
+    assert [cell.source for cell in placed.cells] == [cell.source for cell in shipped.cells]
+
+
+def test_a_learners_copy_gives_no_answer_away(tmp_path):
+    lessons = [
+        path for path in place_notebooks(tmp_path) if "What do you expect?**" in path.read_text("utf-8")
+    ]
+    papermill.execute_notebook(lessons[1], tmp_path / "learner.ipynb", {"seed": 7}, prepare_only=True)
+    for path in *lessons[1:], tmp_path / "learner.ipynb":
+        assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
+
+
+def test_a_root_that_is_given_to_jupyter_must_hold_the_notebooks(tmp_path):
+    folder = tmp_path / "my course"
+    for given in [f"--ServerApp.root_dir={tmp_path}"], ["--notebook-dir", str(tmp_path)]:
+        assert _opening_on(folder, given) == [
+            "--LabApp.default_url=/lab/tree/my%20course/00_start_here.ipynb"
+        ]
+    with pytest.raises(UsageError, match="cannot be reached"):
+        _opening_on(folder, [f"--notebook-dir={tmp_path / 'other'}"])
 
 
 def test_a_file_is_refused_as_the_folder(tmp_path):

@@ -1,12 +1,14 @@
 """The list, the tabs and the saved report never disagree."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.support import DATA, edit, flip, save_variables, stock_values
 from tests.workbench.reading import Parsed, buttons, desk_at, field, text_of
+from tfdebugkit.notebook.workbench.samples import DATA as SAMPLES
 
 pytestmark = pytest.mark.usefixtures("here")
 GOOD = "stripes/model.ckpt-100"
@@ -79,3 +81,14 @@ def test_who_wrote_it_changes_the_findings_and_a_wrong_version_gets_a_message(ol
     assert "use the Repair tab" in text_of(tabs) and "pass “Written by”" not in text_of(tabs)
     field(tabs, "Written by").value = "old"
     assert text_of(tabs).count("must be a TensorFlow version") == 1
+
+
+def test_the_target_holds_for_the_list_the_findings_and_the_next_model():
+    shutil.copy(SAMPLES / "tank/tank.h5", "stripes")
+    tabs = desk_at("stripes/tank.h5")
+    for release, fails in ("2.16", True), ("2.15", False):
+        tabs.settings["target"].value = release
+        assert [("keras-version" in view) for view in views(tabs, "tank.h5")] == [fails] * 3
+    assert all("Loads on TensorFlow" in view for view in views(tabs, "tank.h5")[1:])
+    buttons(tabs)["model.ckpt-100"].click()
+    assert tabs.selection.keywords == {"target": "2.15"}

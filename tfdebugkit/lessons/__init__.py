@@ -37,6 +37,16 @@ _HOMES = {
     "native": "lessons.native",
     "shortened": "notebook.expecting:shortened",
     "tangled_beams": "lessons.samples.mysteries.tangled_beams",
+    # It worked in Keras 2
+    "draw_gates": "lessons.plots.gates:draw_gates",
+    "draw_levels": "lessons.plots.gates:draw_levels",
+    "silent_keras": "lessons.samples.mysteries.silent_keras",
+    "tank": "lessons.samples.tank",
+    # The inherited checkpoint
+    "buried_model": "lessons.samples.mysteries.buried_model",
+    "draw_accuracies": "lessons.plots.anatomy:draw_accuracies",
+    "draw_anatomy": "lessons.plots.anatomy:draw_anatomy",
+    "inherited": "lessons.samples.inherited",
 }
 
 __all__ = sorted(_HOMES)

@@ -3,26 +3,30 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tfdebugkit.notebook.boxes import AMBER, BLUE, GREEN, RED, Box
 from tfdebugkit.notebook.expecting import shortened
-from tfdebugkit.report import UsageError
+from tfdebugkit.report import FixReport, UsageError
 
 FOLDER = "mystery"
+RETURNED_NONE = (
+    "repair() ran, and gave None. Does it end with `return`? The .model of a fix is None while errors remain."
+)
 Repair = Callable[..., Any]
 T = TypeVar("T")
 
 
-class Unanswered(Exception):
-    """The repair still returns None."""
-
-
 class NotYet(Exception):
     """The repair ran, and the text says what is still wrong."""
+
+
+class RepairRaised(Exception):
+    """Its cause came from the learner's own function, and not from the judge."""
 
 
 @dataclass(repr=False)
@@ -35,7 +39,6 @@ class Mystery:
     cause: str
     answer: str
     code: str = ""
-    hints_given: int = 0
 
     def __repr__(self) -> str:
         return repr(self._box())
@@ -47,36 +50,105 @@ class Mystery:
         return Box(BLUE, "Your mystery", self.story, self.code)
 
     def hint(self) -> Box:
-        """The next hint, folded so that running all cells gives nothing away."""
-        self.hints_given = self.hints_given % len(self.hints) + 1
-        title = f"Hint {self.hints_given} of {len(self.hints)}"
-        return Box(BLUE, title, self.hints[self.hints_given - 1], folded=True)
+        """Every hint, each folded inside the one before, so that running all cells gives nothing away."""
+        box = None
+        for number, hint in reversed(list(enumerate(self.hints, 1))):
+            box = Box(BLUE, f"Hint {number} of {len(self.hints)}", hint, folded=True, inner=box)
+        assert box is not None
+        return box
 
     def solution(self) -> Box:
         return Box(BLUE, "Solution", self.cause, self.answer.strip(), folded=True)
 
     def attempt(self, repair: Repair) -> Box:
-        """Run the repair in a new folder with a fresh copy of the mystery, so that it can be tried again."""
-        here, bench = Path.cwd(), Path(tempfile.mkdtemp(prefix="attempt-", dir=".")).resolve()
-        if Path(FOLDER).is_dir():
-            shutil.copytree(FOLDER, bench / FOLDER)
-        os.chdir(bench)
-        try:
-            return Box(GREEN, "Solved", self.judge(repair))
-        except Unanswered:
+        """Judge the repair here, among the learner's own files, and then put everything back as it was."""
+        if not callable(repair):
+            return Box(RED, "Not yet", "Give attempt the function itself, as in mystery.attempt(repair).")
+        if _is_blank(repair):
             return Box(AMBER, "Not answered yet", "Fill in repair(), and run this cell again.")
+        with _undone_afterwards():
+            verdict, error = self._verdict(repair)
+        if isinstance(error, (FileExistsError, UsageError)):
+            # It may want to write a folder that an earlier cell has written already.
+            with _in_an_empty_folder():
+                second, error = self._verdict(repair)
+            return verdict if error else second
+        return verdict
+
+    def _verdict(self, repair: Repair) -> tuple[Box, BaseException | None]:
+        def watched(*arguments: Any) -> Any:
+            try:
+                result = repair(*arguments)
+            except Exception as error:
+                raise RepairRaised from error
+            if result is None:
+                raise NotYet(RETURNED_NONE)
+            return result
+
+        try:
+            return Box(GREEN, "Solved", self.judge(watched)), None
         except NotYet as verdict:
-            return Box(RED, "Not yet", str(verdict))
+            return Box(RED, "Not yet", str(verdict)), None
+        except RepairRaised as raised:
+            cause = raised.__cause__
+            return Box(
+                RED, "Not yet", f"repair() raised {type(cause).__name__}:", shortened(str(cause))
+            ), cause
         except Exception as error:
-            return Box(RED, "Not yet", f"It raised {type(error).__name__}:", shortened(str(error)))
-        finally:
-            os.chdir(here)
+            words = f"With what repair() gave, TensorFlow raised {type(error).__name__}:"
+            return Box(RED, "Not yet", words, shortened(str(error))), None
 
 
-def answered(result: T | None) -> T:
-    if result is None:
-        raise Unanswered
-    return result
+def _is_blank(repair: Repair) -> bool:
+    """It is still `return None`, or `pass`."""
+    code = getattr(repair, "__code__", None)
+    blanks = (lambda _: None).__code__.co_code, _with_docstring.__code__.co_code
+    return code is not None and code.co_code in blanks and set(code.co_consts) <= {None, repair.__doc__}
+
+
+def _with_docstring(_: object) -> None:
+    """A docstring can move None to another place among the constants."""
+
+
+@contextmanager
+def _undone_afterwards() -> Iterator[None]:
+    """What an attempt writes is moved aside, and the mystery is as it was."""
+    here, aside = Path.cwd(), Path(tempfile.mkdtemp(prefix=".attempt-", dir=".")).resolve()
+    before = set(here.iterdir()) - {here / FOLDER}
+    if Path(FOLDER).is_dir():
+        shutil.copytree(FOLDER, aside / ".kept")
+    try:
+        yield
+    finally:
+        os.chdir(here)
+        for path in set(here.iterdir()) - before:
+            path.rename(aside / path.name)
+        if (aside / ".kept").is_dir():
+            (aside / ".kept").rename(FOLDER)
+
+
+@contextmanager
+def _in_an_empty_folder() -> Iterator[None]:
+    here, bench = Path.cwd(), Path(tempfile.mkdtemp(prefix=".attempt-", dir=".")).resolve()
+    if Path(FOLDER).is_dir():
+        shutil.copytree(FOLDER, bench / FOLDER)
+    os.chdir(bench)
+    try:
+        yield
+    finally:
+        os.chdir(here)
+
+
+def expected(result: Any, kind: Any, wanted: str) -> Any:
+    """The result, if it is of the kind that the challenge asks for."""
+    if isinstance(result, kind):
+        return result
+    advice = " That is the report of fix: the path of the copy is its .model." * isinstance(result, FixReport)
+    raise NotYet(f"repair() gave a {type(result).__name__}, and should give {wanted}.{advice}")
+
+
+def a_path(result: Any, wanted: str) -> str:
+    return os.fspath(expected(result, (str, os.PathLike), wanted))
 
 
 def pick(cases: Sequence[T], seed: int) -> T:
@@ -88,6 +160,6 @@ def pick(cases: Sequence[T], seed: int) -> T:
 def empty_folder() -> Path:
     """Where a mystery keeps its files. What is there already is moved aside."""
     if Path(FOLDER).exists():
-        os.rename(FOLDER, Path(tempfile.mkdtemp(prefix="earlier-", dir=".")) / FOLDER)
+        os.rename(FOLDER, Path(tempfile.mkdtemp(prefix=".earlier-", dir=".")) / FOLDER)
     Path(FOLDER).mkdir()
     return Path(FOLDER)

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from tfdebugkit.engine.flow import shape_flow
 from tfdebugkit.formatting import count
-from tfdebugkit.lessons.plots.kernels import RUNS, draw_kernels, kernel_row
-from tfdebugkit.notebook.controls import FULL_LABEL, errors_shown_in, show_if
+from tfdebugkit.lessons.plots.kernels import RUNS, UNTOLD, draw_kernels, kernel_row
+from tfdebugkit.notebook.controls import FULL_LABEL, Live, errors_shown_in, show_if
 from tfdebugkit.options import Options
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
@@ -20,7 +20,7 @@ from tfdebugkit.targets.snapshot import snapshot
 BATCH = 6
 
 
-class Explorer(widgets.VBox):
+class Explorer(Live):
     def __init__(self, control: widgets.ValueWidget, answer: Callable[[Any], tuple[str, Figure]]) -> None:
         self.control, self._answer = control, answer
         self.sentence = widgets.HTML()
@@ -31,7 +31,7 @@ class Explorer(widgets.VBox):
         control.observe(self._changed, "value")
 
     def __repr__(self) -> str:
-        return f'Run this cell in JupyterLab to get the "{self.control.description}" control.'
+        return f'Run this cell in Jupyter to get the "{self.control.description}" control.'
 
     def _changed(self, _: object) -> None:
         self.picture.value = b""
@@ -68,7 +68,12 @@ def size_slider(graph: object, size: int) -> Explorer:
 
 
 def kernel_sentence(op: str) -> str:
-    running = [dtype for dtype, state in kernel_row(op, "CPU").items() if state == RUNS]
+    row = kernel_row(op, "CPU")
+    running = [dtype for dtype, state in row.items() if state == RUNS]
+    if UNTOLD in row.values():
+        return (
+            f"{op} has one CPU kernel for whatever it is given, so only running it tells which types it takes"
+        )
     if running == ["any"]:
         return f"{op} has a CPU kernel, and no type to choose"
     return (

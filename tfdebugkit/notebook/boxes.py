@@ -19,6 +19,7 @@ class Box:
     text: str = ""
     code: str = ""
     folded: bool = False
+    inner: "Box | None" = None
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [self.title] if self.folded else [self.title, self.text, self.code]))
@@ -27,5 +28,6 @@ class Box:
         title = f"<b>{escape(self.title)}</b>"
         body = f"<div>{escape(self.text)}</div>" if self.text else ""
         body += f'<pre style="{CODE_STYLE}">{escape(self.code)}</pre>' if self.code else ""
+        body += self.inner._repr_html_() if self.inner else ""
         content = f"<details><summary>{title}</summary>{body}</details>" if self.folded else title + body
         return f'<div style="border-left: 4px solid {self.colour}; padding: 0.4em 0.8em">{content}</div>'

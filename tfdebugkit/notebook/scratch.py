@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import tempfile
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def set_up() -> Path:
     """
     os.environ.update(QUIET_ON_THE_CPU)
     logging.getLogger("tensorflow").disabled = True
+    logging.getLogger("absl").disabled = True
+    warnings.filterwarnings("ignore", category=UserWarning, module="keras")
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # "building the font cache"
     home, scratch = _folders()
     os.chdir(scratch)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from tfdebugkit.formatting import literal
 from tfdebugkit.options import FORMS, Option, Options, Request, declared
-from tfdebugkit.report import Result
+from tfdebugkit.report import FixReport, Result
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 # The values that follow each flag, by its keyword. A switch has none.
@@ -52,7 +52,10 @@ class Place:
             for each in result.findings
         ]
         skipped = [replace(each, why=self.text(each.why)) for each in result.skipped]
-        return replace(result, findings=findings, skipped=skipped)
+        result = replace(result, findings=findings, skipped=skipped)
+        if isinstance(result, FixReport):
+            result.applied = [replace(e, details=list(map(self.text, e.details))) for e in result.applied]
+        return result
 
     def _respelled(self, match: re.Match[str]) -> str | None:
         if match["flag"] == "--json":

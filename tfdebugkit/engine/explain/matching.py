@@ -15,6 +15,10 @@ _STRING_IN_CODE = re.compile(
     r"|^\d+ +#[^\n]*\Z",
     re.MULTILINE,
 )
+# The line under a frame of Python's own traceback is source, unless it is the error itself.
+_STRING_UNDER_FRAME = re.compile(
+    r'File "[^\n]*", line \d+, in \S+\n(?! *[\w.]*(?:Error|Exception): )[^\n]*[=(\[,] ?[rfb]?[\'"][^\n]*\Z'
+)
 _BLANK_IN_CODE = re.compile(r"%[sdr]\b|\{[\w.]*\}(?!\})")
 
 
@@ -70,6 +74,8 @@ class Haystack:
     def _is_source_code(self, match: re.Match[str]) -> bool:
         """Tracebacks quote TensorFlow's source, with the messages of errors that were never raised."""
         if any(_BLANK_IN_CODE.match(value) for value in match.groupdict("").values()):
+            return True
+        if _STRING_UNDER_FRAME.search(self.text[max(0, match.start() - 500) : match.start()]):
             return True
         if re.match(r"\w*Error: ", match[0]):
             return False

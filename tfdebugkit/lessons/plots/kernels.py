@@ -1,13 +1,14 @@
 """Which types have a kernel, from the registry of the installed TensorFlow."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.typing import ColorType
 from rapidfuzz import process
 
-from tfdebugkit.lessons.plots.diagram import GREEN, GREY, INK, RED, headline, panels, tint
+from tfdebugkit.lessons.plots.diagram import AMBER, GREEN, GREY, INK, RED, headline, panels, tint
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.schemas import dtype_name
 from tfdebugkit.targets.snapshot import snapshot
@@ -17,23 +18,33 @@ DTYPES = (
     "bfloat16 float16 float32 float64 complex64 complex128 string"
 ).split()
 RUNS, NO_KERNEL, REFUSED = "has a kernel", "allowed, but no kernel", "not allowed by the op"
+UNTOLD = "known only when it runs"
+INDEX_TYPES = {"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"}
 LOOKS: dict[str, tuple[str, ColorType, str]] = {
     RUNS: ("✓", tint(GREEN, 0.3), INK),
     NO_KERNEL: ("✗", RED, "white"),
+    UNTOLD: ("?", tint(AMBER, 0.3), INK),
     REFUSED: ("", tint(GREY), INK),
 }
 
 
 def type_attribute(op: str) -> str | None:
-    """The attribute that the grid is about: T, or else the op's first type."""
+    """The attribute that the grid is about: the type of the data, and not that of a shape or an index."""
     ops = snapshot().ops
     if op not in ops:
         nearest = ", ".join(
             name for name, _, _ in process.extract(str(op), list(ops), processor=str.lower, limit=3)
         )
         raise UsageError(f"{snapshot().name} has no op {op!r}; the nearest are {nearest}")
-    names = [attr.name for attr in ops[op].attr if attr.type == "type"]
-    return "T" if "T" in names else next(iter(names), None)
+    attrs = [attr for attr in ops[op].attr if attr.type == "type"]
+    best = min(
+        attrs, key=lambda attr: (set(_allowed(attr) or DTYPES) <= INDEX_TYPES, attr.name != "T"), default=None
+    )
+    return best.name if best else None
+
+
+def _allowed(attr: Any) -> list[str]:
+    return [dtype_name(number) for number in attr.allowed_values.list.type]
 
 
 def kernel_row(op: str, device: str) -> dict[str, str]:
@@ -42,8 +53,10 @@ def kernel_row(op: str, device: str) -> dict[str, str]:
     if attribute is None:
         return {"any": RUNS if kernels else NO_KERNEL}
     [declared] = [attr for attr in snapshot().ops[op].attr if attr.name == attribute]
-    allowed = [dtype_name(number) for number in declared.allowed_values.list.type] or DTYPES
+    allowed = _allowed(declared) or DTYPES
     unconstrained = any(all(limit.name != attribute for limit in each.constraint) for each in kernels)
+    if unconstrained and not _allowed(declared):
+        return dict.fromkeys(DTYPES, UNTOLD)
     running = allowed if unconstrained else snapshot().kernel_types(op, attribute, device)
     # The quantized types are shown only for an op that takes nothing else.
     columns = DTYPES if set(allowed) & set(DTYPES) else allowed
@@ -77,7 +90,12 @@ def _draw(rows: dict[str, dict[str, str]], title: str) -> Figure:
     ax.set_yticks(range(len(rows)), list(rows))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    key = [Patch(color=fill, label=f"{mark} {meaning}") for meaning, (mark, fill, _) in LOOKS.items()]
-    figure.legend(handles=key, loc="outside lower center", ncols=3, frameon=False)
+    used = {RUNS, NO_KERNEL, REFUSED, *(state for row in rows.values() for state in row.values())}
+    key = [
+        Patch(color=fill, label=f"{mark} {state}")
+        for state, (mark, fill, _) in LOOKS.items()
+        if state in used
+    ]
+    figure.legend(handles=key, loc="outside lower center", ncols=len(key), frameon=False)
     headline(ax, title)
     return figure

@@ -48,6 +48,7 @@ class Parameters:
     repair_to: str = ""
     report_path: str = ""
     fail_on: str = "never"
+    target: str = ""
     written_by: str = ""
     python: str = ""
     op_library: str = ""

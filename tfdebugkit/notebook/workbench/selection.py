@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from tfdebugkit import api
+from tfdebugkit.engine.check import check
 from tfdebugkit.engine.flow import shape_flow
 from tfdebugkit.engine.reading import load
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import Model
 from tfdebugkit.formatting import count
-from tfdebugkit.graph.view import Graph
+from tfdebugkit.graph.view import VARIABLE_OPS, Graph
 from tfdebugkit.notebook.catalogue import stamp
 from tfdebugkit.notebook.workbench.settings import Keywords
 from tfdebugkit.options import Options, from_keywords
@@ -58,7 +59,7 @@ class Selection:
     @cached_property
     def report(self) -> Report:
         self._stamp = stamp(self.model.location) if self.model else None
-        return api.check(self.path, **self.keywords)
+        return check([self.path], replace(self.options, with_range="always" if self.model else "never"))
 
     @property
     def is_stale(self) -> bool:
@@ -89,14 +90,21 @@ class Selection:
     def graph(self) -> Graph | None:
         return self.model.main_graph if self.model else None
 
+    @property
+    def takes_weights(self) -> bool:
+        has_variables = self.graph and not self.graph.ops.isdisjoint(VARIABLE_OPS)
+        return bool(self.checkpoint or has_variables or (self.model and self.model.network))
+
     @cached_property
     def contents(self) -> Inspection:
         return self.inspect()
 
     def inspect(self, find: str | None = None) -> Inspection:
-        """Less its findings, which the report has."""
+        """Less its findings and where it loads, which the report has."""
         found = api.inspect(locate_one(self.path).path, find)
-        return replace(found, findings=[], skipped=[e for e in found.skipped if e.check != "checksums"])
+        return replace(
+            found, findings=[], loads_on=None, skipped=[e for e in found.skipped if e.check != "checksums"]
+        )
 
     def marked(self, *keys: str) -> list[str]:
         """What the faults name under these keys. Of a folder's findings, only those about the one graph."""

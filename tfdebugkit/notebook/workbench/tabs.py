@@ -21,10 +21,15 @@ from tfdebugkit.notebook.workbench.settings import OF_CHECK, Form, keywords
 from tfdebugkit.notebook.workbench.trying import TryPanel
 from tfdebugkit.options import Options, from_keywords
 from tfdebugkit.render.html import fragment
+from tfdebugkit.targets.releases.catalogue import releases
 
 SAMPLES = "These are samples. For your own models, paste a folder's path below and press Enter."
 OPTIONS = [name for name in OF_CHECK if name != "inputs"]
-IN_SIGHT = [name for name in ("target", "checkpoint") if name in OPTIONS]
+IN_SIGHT = ["target", "checkpoint"]
+TARGETS = [
+    ("The TensorFlow that is installed", ""),
+    *((f"TensorFlow {each.name}", each.name) for each in reversed(releases())),
+]
 
 
 class BenchErrorBox(ErrorBox):
@@ -37,8 +42,8 @@ class WorkbenchTabs(Live):
     def __init__(self, first: Selection, samples: Path | None, given: Parameters | None = None) -> None:
         given = given or Parameters()
         self.selection: Selection | None = None
-        self.settings = Form(OPTIONS, self._settings_changed)
-        self.settings.put(vars(given))
+        self.settings = Form(OPTIONS, self._settings_changed, target=TARGETS)
+        self.settings.put(vars(given) | {"target": first.options.target_release})
         folder = first.path if os.path.isdir(first.path) else locate(first.path).models[0].folder
         folder = samples or (folder if os.path.isdir(folder) else os.curdir)
         options = from_keywords(Options, first.lasting)
@@ -91,7 +96,7 @@ class WorkbenchTabs(Live):
         self.models.mark(selection.path)
         self.heading.value = fragment("parts", "heading", selection.name)
         show_if(self.chosen, True)
-        show_if(self.settings["checkpoint"], not selection.as_tree)
+        show_if(self.settings["checkpoint"], selection.takes_weights)
         show_if(self.check_all, len(self.listed) > 1 and not selection.as_tree)
         self._fill()
         with errors_shown_in(self.refusal, ON_THE_BENCH):

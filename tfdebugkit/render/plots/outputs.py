@@ -28,7 +28,7 @@ def draw_outputs(pictures: Sequence[Any], outputs: Mapping[str, Any], labels: Se
         ax = axes.pop(0)
         ax.imshow(pictures[0], cmap="gray", vmin=0, vmax=255)
         _title(ax, "What the model saw")
-        ax.set_axis_off()
+        ax.set(xticks=[], yticks=[])
     for ax, (name, example) in zip(axes, shown, strict=True):
         if _is_scores(example):
             _scores(ax, name, example, labels)

@@ -10,7 +10,7 @@ import re
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom, causes, shapes_in
 
-LESSON = "02_graph_drift"
+LESSON = "07_inherited_checkpoint"
 
 
 def _explain(error: MatchedError) -> Problem | None:

@@ -155,6 +155,15 @@ SYMPTOMS = [
         ],
     ),
     Symptom(
+        answer(
+            "an op has no kernel for its type, or for this device",
+            "the rest of the message names the op, the type and the kernels that there are",
+            help="give the whole message; or to list every such node, run: {check}",
+        ),
+        ["No OpKernel was registered"],
+        rank="vague",
+    ),
+    Symptom(
         type_not_allowed,
         [
             "Value for attr {attr} of {dtype} is not in the list of allowed values",

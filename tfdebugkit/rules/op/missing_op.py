@@ -109,6 +109,15 @@ SYMPTOMS = [
             "Encountered unresolved custom op: {op}",
         ],
     ),
+    Symptom(
+        answer(
+            "the model uses an op that the program which loads it lacks",
+            "the rest of the message names the op",
+            help="give the whole message; or to list every missing op, run: {check}",
+        ),
+        ["Op type not registered", "No op named"],
+        rank="vague",
+    ),
     Symptom(key_error, ["KeyError: {op}"]),
     Symptom(
         answer(
@@ -116,7 +125,7 @@ SYMPTOMS = [
             "the cause is in the status that Session::Create or ReadBinaryProto returned: often a missing op",
             help="print that status and explain it, or run: {check}",
         ),
-        ["Session was not created with a graph before Run"],
+        ["Session was not created with a graph <before Run|>"],
         rank="aftermath",
     ),
 ]

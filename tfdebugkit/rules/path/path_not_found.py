@@ -60,6 +60,7 @@ SYMPTOMS = [
         ],
         rank="aftermath",
     ),
+    Symptom(no_checkpoint, ["not a valid checkpoint"], rank="aftermath", shared=True),
     Symptom(no_saved_model, ["SavedModel file does not exist", "Could not find SavedModel"], rank="vague"),
     Symptom(
         answer(

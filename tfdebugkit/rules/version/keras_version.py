@@ -22,6 +22,7 @@ from tfdebugkit.rules.version._keras import KerasCase, class_of, keras_case, nam
 
 BY_RELEASE = True
 _KERAS_2 = "pip install tf-keras, and load with tf_keras.models.load_model"
+LESSON = "06_it_worked_in_keras_2"
 _LEGACY = "pip install tf-keras, and set TF_USE_LEGACY_KERAS=1 before TensorFlow is imported"
 _SAME = "load it with the Keras version that saved it, or build the model in code and call load_weights"
 _ONLY_KERAS_2 = (

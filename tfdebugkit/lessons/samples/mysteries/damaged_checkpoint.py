@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, answered, empty_folder, pick
+from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, a_path, empty_folder, pick
 from tfdebugkit.lessons.samples.curve import Curve
 
 DATA, INDEX = ".data-00000-of-00001", ".index"
@@ -102,9 +102,10 @@ def build(seed: int) -> Mystery:
     best = len(saves) - 1 - case.lost
 
     def judge(repair: Repair) -> str:
-        restored = Curve()
-        status = tf.train.Checkpoint(model=restored).restore(os.fspath(answered(repair(FOLDER))))
-        status.assert_existing_objects_matched()
+        restored, prefix = Curve(), a_path(repair(FOLDER), "a checkpoint's prefix, as text")
+        if not os.path.isfile(f"{prefix}.index"):
+            raise NotYet(f'"{prefix}" is not a prefix: there is no file "{prefix}.index".')
+        tf.train.Checkpoint(model=restored).restore(prefix).expect_partial()
         if not np.array_equal(restored.weights, weights[best]):
             raise NotYet("That restores, but these are not the newest weights that can be had.")
         return f"TensorFlow restored the weights of step {(best + 1) * interval}, bit for bit."

@@ -1,10 +1,11 @@
 """Lesson 2: fine-tuning code with one wrong line, which raises nothing."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import tensorflow as tf
 
-from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, answered, empty_folder, pick
+from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, empty_folder, pick
 from tfdebugkit.lessons.samples import stripes
 
 v1 = tf.compat.v1
@@ -68,9 +69,22 @@ CASES = [
 ]
 
 
+def _three_parts(result: Any) -> tuple[str, Any, Any]:
+    parts = result if isinstance(result, (tuple, list)) else [result]
+    kinds = str, (tf.Operation, tf.Tensor), v1.train.Saver
+    if len(parts) != len(kinds) or not all(map(isinstance, parts, kinds)):
+        given = ", ".join(type(each).__name__ for each in parts)
+        raise NotYet(f"repair() gave {given}. It should give a name as text, the training step and a Saver.")
+    name, step, saver = parts
+    return name if ":" in name else f"{name}:0", step, saver
+
+
 def judge(repair: Repair) -> str:
     with tf.Graph().as_default(), v1.Session() as session:
-        output, step, saver = answered(repair(session))
+        output, step, saver = _three_parts(repair(session))
+        names = {node.name for node in session.graph.get_operations()}
+        if lacking := [name for name in (*stripes.WEIGHTS, "head/W", "head/b") if name not in names]:
+            raise NotYet(f"The session's graph has no {lacking[0]}. Import the CNN, and call stripes.head.")
         if wiped := len(stripes.WEIGHTS) - len(stripes.still_pretrained(session, PREFIX)):
             raise NotYet(
                 f"Before the first step, {wiped} of the CNN's 8 weights are not the pretrained ones."

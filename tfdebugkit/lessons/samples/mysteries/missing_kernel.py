@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import tensorflow as tf
 
-from tfdebugkit.lessons.challenge import Mystery, NotYet, Repair, answered, pick
+from tfdebugkit.lessons.challenge import Mystery, NotYet, Repair, RepairRaised, expected, pick
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,15 @@ CASES = [
 ]
 
 
+def _is_all_tensorflow(repair: Repair, x: np.ndarray) -> bool:
+    """Then it can be traced, where tensors have no values yet."""
+    try:
+        graph = tf.function(repair, autograph=False).get_concrete_function(tf.constant(x)).graph
+    except RepairRaised:
+        return False
+    return not any("PyFunc" in op.type for op in graph.get_operations())
+
+
 def build(seed: int) -> Mystery:
     case = pick(CASES, seed)
     random = np.random.RandomState(seed % 2**32)
@@ -72,9 +81,16 @@ def build(seed: int) -> Mystery:
 
     def judge(repair: Repair) -> str:
         for x in shown, unseen:
-            got, wanted = np.asarray(answered(repair(tf.constant(x)))), case.truth(x.astype(np.float64))
+            got = expected(
+                repair(tf.constant(x)), tf.Tensor, "a tensor: the task is to do it in TensorFlow"
+            ).numpy()
+            wanted = case.truth(x.astype(np.float64))
             if got.shape != wanted.shape or not np.allclose(got, wanted, rtol=2e-3, atol=0):
                 raise NotYet(f"For {x.tolist()} it gives {got.tolist()}, not {wanted.round(3).tolist()}.")
+        if not _is_all_tensorflow(repair, shown):
+            raise NotYet(
+                "The numbers are right, but they come from NumPy or Python, which no saved model holds."
+            )
         return "It runs on the CPU and agrees with NumPy, also on an input that you have not seen."
 
     example = f"# x = tf.constant({shown.tolist()}, tf.{shown.dtype})"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tensorflow.core.framework.node_def_pb2 import NodeDef
 
-from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, answered, empty_folder, pick
+from tfdebugkit.lessons.challenge import FOLDER, Mystery, NotYet, Repair, a_path, empty_folder, pick
 from tfdebugkit.lessons.samples import dates
 
 GRAPH, NODE = f"{FOLDER}/frozen.pb", "decoder/GatherTree"
@@ -74,7 +74,13 @@ CASES = [
 
 
 def judge(repair: Repair) -> str:
-    decoded = dates.decode(dates.read(answered(repair(GRAPH))))
+    path = a_path(repair(GRAPH), "the path of a graph's file")
+    if not Path(path).is_file():
+        raise NotYet(f'"{path}" is not a file. Give the path of the .pb file itself.')
+    ids = dates.run(dates.read(path), list(dates.RECORDED))
+    if ids.ndim != 3 or ids.min() < 0 or ids.max() >= len(dates.TOKENS):
+        raise NotYet("It runs, but what it gives are not the ids of characters. What feeds the last node?")
+    decoded = dict(zip(dates.RECORDED, dates.spell(ids), strict=True))
     wrong = [text for text, beams in dates.RECORDED.items() if decoded[text] != beams]
     if wrong:
         text = wrong[-1]
