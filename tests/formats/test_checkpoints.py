@@ -104,6 +104,7 @@ def test_slices_keep_their_places_under_a_new_name(name, rows, data):
         assert_same(stock_values(renamed.model), {"w": whole})
 
 
+@pytest.mark.newest
 def test_an_object_checkpoint_in_shards(here):
     policy = tf.train.experimental.MaxShardSizePolicy(max_shard_size=10_000)
     options = tf.train.CheckpointOptions(experimental_sharding_callback=policy)

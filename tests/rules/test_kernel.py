@@ -125,7 +125,7 @@ def test_a_keras_rnn_with_its_gpu_twin_is_healthy(here):
     model = tf.keras.Sequential(
         [tf.keras.Input((3, 2)), tf.keras.layers.LSTM(2), tf.keras.layers.BatchNormalization()]
     )
-    model.export("model", verbose=False)
+    model.export("model")
     assert not faults("model")
     assert tfdebugkit.fix("model", "out").verified == "runs"
 

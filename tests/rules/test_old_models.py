@@ -106,7 +106,7 @@ def test_a_branch_that_might_be_inference_is_not_removed_on_a_guess(here):
 def test_an_op_in_a_function_that_is_never_called_stops_the_loader(here):
     folder = FIXTURES / "addons_unused_215"
     with pytest.raises((RuntimeError, OSError), match="not registered"):
-        tf.saved_model.load(folder)
+        tf.saved_model.load(folder / "saved_model")
     assert only_fault("missing-op", folder).severity == "error"
     model = repaired(folder)
     assert matches_reference(model, folder) and "serving_default" in tf.saved_model.load(model).signatures
@@ -148,6 +148,7 @@ def test_a_writer_version_that_does_not_parse(old_model):
     assert matches_reference(repaired(folder), folder)
 
 
+@pytest.mark.newest
 def test_attributes_that_tensorflow_1_does_not_know(here, tf1_python):
     freeze("g.pb", lambda tf: tf.matmul(tf.placeholder("float32", [2, 2], "x"), tf.ones([2, 2]), name="y"))
     assert not faults("g.pb")

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count, some
-from tfdebugkit.graph.view import Site
+from tfdebugkit.graph.view import Graph, Scope, Site, attribute, closure
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 LOCAL = r"(?:/job:localhost|/replica:0|/task:0)*"
 HARMLESS = re.compile(rf"{LOCAL}(?:/(?:device:)?cpu(?::[0*])?)?/?", re.I)
+CONTROL_FLOW = ("If", "StatelessIf", "While", "StatelessWhile", "Case", "StatelessCase")
 GPU = re.compile(rf"{LOCAL}/?(?:device:)?gpu(?::[\d*]+)?", re.I)
 ON_THIS_MACHINE = re.compile(rf"{LOCAL}/?(?:device:)?[cg]pu(?::[\d*]+)?", re.I)
 
@@ -34,8 +35,14 @@ def check(case: Case) -> Iterator[Problem]:
     if not sites:
         return
     devices, names = sorted({site.node.device for site in sites}), [site.name for site in sites]
-    elsewhere = any(_cannot_be_placed(site) and case.is_called(site) for site in sites)
-    on_top = any(not site.scope.name for site in sites)
+    inlined = {id(scope) for graph in case.model.graphs for scope in _placed_as_one(graph)}
+    binding = [site for site in sites if case.is_called(site) and not _follows_another_node(site)]
+    on_top = any(id(site.scope) in inlined for site in binding)
+    # In a call, TensorFlow finds another device by itself, though not another machine.
+    elsewhere = any(
+        not (GPU if id(site.scope) in inlined else ON_THIS_MACHINE).fullmatch(site.node.device)
+        for site in binding
+    )
     yield Problem(
         "error" if elsewhere and not case.model.is_live else "warning",
         f"{count(len(sites), 'node')} pinned to {some(devices)} cannot be placed on a machine without "
@@ -50,9 +57,19 @@ def check(case: Case) -> Iterator[Problem]:
     )
 
 
-def _cannot_be_placed(site: Site) -> bool:
-    """In a function, TensorFlow finds another device by itself, though not another machine."""
-    return not (ON_THIS_MACHINE if site.scope.name else GPU).fullmatch(site.node.device)
+def _placed_as_one(graph: Graph) -> list[Scope]:
+    """The top level, and the branches and loop bodies that a session writes out into it."""
+
+    def bodies(name: str) -> list[str]:
+        return list(graph.callees((graph.functions[name] if name else graph.top).with_op(*CONTROL_FLOW)))
+
+    return [graph.functions[name] if name else graph.top for name in closure([""], bodies)]
+
+
+def _follows_another_node(site: Site) -> bool:
+    """Python's importer gives a colocated node its partner's device, in place of its own."""
+    groups = attribute(site.node, "_class") or []
+    return not site.scope.name and any(str(group).startswith("loc:@") for group in groups)
 
 
 def _explain(error: MatchedError) -> Problem:
