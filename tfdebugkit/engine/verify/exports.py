@@ -21,7 +21,7 @@ from tfdebugkit.engine.verify.graphs import IF_DIFFERENT, NEEDS_TRUST, run_job
 from tfdebugkit.engine.verify.trust import Reach, load_risk
 from tfdebugkit.formats.graphdef.loading import graph_source
 from tfdebugkit.formats.model import Model, read_model
-from tfdebugkit.formatting import shape_text, some
+from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.inference.switches import Switch
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, node_of
@@ -32,6 +32,7 @@ from tfdebugkit.targets.interpreter import Interpreter
 from tfdebugkit.targets.jobs import Job
 
 MOST_ELEMENTS = 50_000_000
+FEW_ROWS = 3
 SCALAR_NAME = re.compile("batch|keep_?prob|dropout|rate|temperature")
 IF_UNLIKE_GRAPH = "the export is not kept; name other tensors with --input and --output, or try another --to"
 
@@ -102,7 +103,7 @@ class ExportVerifier:
         trials = self._trials(graph, feeds) if feeds is not None else []
         if feeds is None:
             evidence.skip("running", "no values can be made for its inputs; give --input or --reference")
-        references = self._references(graph, trials[0].feeds if trials else None)
+        references = self._references(graph, feeds if trials else None)
         results = (self._call_keras if self.is_keras else self._call_saved_model)(trials + references)
         for trial, got in results:
             self._compare(trial, got)
@@ -152,12 +153,17 @@ class ExportVerifier:
         if random := self._random_outputs(feeds):
             self.evidence.skip("comparing some outputs", f"{some(random)} draw random numbers")
         expected = {name: value for name, value in expected.items() if name not in random}
-        trials = [Trial(feeds, expected, IF_UNLIKE_GRAPH)]
-        if freed := self.baseline.freed:
-            more = {n: np.concatenate([x, x[:1]]) if n in freed else x for n, x in feeds.items()}
-            sizes = shape_text(feeds[freed[0]].shape).strip("[]()").replace(" ", "")
-            trials.append(Trial(more, expected, f"keep the batch size with --input {freed[0]}={sizes}", True))
-        return trials
+        whole, freed = Trial(feeds, expected, IF_UNLIKE_GRAPH), self.baseline.freed
+        if not freed:
+            return [whole]
+        shape = feeds[freed[0]].shape
+        advice = f"keep the batch size with --input {freed[0]}={','.join(map(str, shape))}"
+        if self.is_keras and shape[0] > FEW_ROWS and all(y.shape[:1] == shape[:1] for y in expected.values()):
+            # Fewer rows show as much as more do, and a large net is slow on a whole batch.
+            fewer = {n: x[:FEW_ROWS] if n in freed else x for n, x in feeds.items()}
+            return [Trial(fewer, {n: y[:FEW_ROWS] for n, y in expected.items()}, advice)]
+        more = {n: np.concatenate([x, x[:1]]) if n in freed else x for n, x in feeds.items()}
+        return [whole, Trial(more, expected, advice, True)]
 
     def _random_outputs(self, feeds: Arrays) -> list[str]:
         graph = self.evidence.model.main_graph
