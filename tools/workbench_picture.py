@@ -14,9 +14,11 @@ PICTURE = Path(__file__).resolve().parents[1] / "docs/images/workbench.png"
 def main():
     with tempfile.TemporaryDirectory() as home, serving(Path(home)) as lab, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1360, "height": 1300}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1360, "height": 1700}, device_scale_factor=1.5)
         outputs = lab.run(page, "05_your_model")
-        outputs.get_by_role("button", name="Repair a copy").wait_for()
+        outputs.get_by_role("button", name="tank.h5").click()
+        outputs.get_by_text("What changed-behaviour means").wait_for()
+        page.mouse.move(0, 0)
         outputs.locator(".widget-tab").first.screenshot(path=PICTURE)
 
 

@@ -35,8 +35,8 @@ def test_choosing_a_checkpoint_in_lesson_1(lab, page):
     picker.get_by_role("button", name="model.ckpt-100").click()
     expect(picker).to_contain_text("Restored logs/model.ckpt-100")
     expect(picker.get_by_role("row").filter(has_text="float32").first).to_be_visible()
-    picker.get_by_role("button", name="Up").click()
-    expect(picker.get_by_role("button", name="Up")).to_be_disabled()
+    picker.get_by_title("Up", exact=True).click()
+    expect(picker.get_by_title("Up", exact=True)).to_be_disabled()
     for name, words in ("run/", "Restored run/model.ckpt-300"), ("run[1]/", "glob-characters"):
         picker.get_by_placeholder("Filter").fill(name)
         picker.get_by_role("button", name=f"{name}model.ckpt-300").click()
@@ -46,7 +46,7 @@ def test_choosing_a_checkpoint_in_lesson_1(lab, page):
     expect(outputs.get_by_text("Hint 2 of 3")).to_be_visible()
 
 
-def test_moving_the_slider_in_lesson_2(lab, page):
+def test_moving_the_slider_and_going_back_in_lesson_2(lab, page):
     explorer = lab.run(page, "02_graph_drift").filter(has=page.get_by_role("slider"))
     expect(explorer).to_contain_text("become 24 rows")
     picture = explorer.locator("img").get_attribute("src")
@@ -56,6 +56,16 @@ def test_moving_the_slider_in_lesson_2(lab, page):
     track.click(position={"x": track.bounding_box()["width"] * (16 - 8) / 40, "y": 1})
     expect(explorer).to_contain_text("6 images of 16×16 give 6 rows")
     expect(explorer.locator("img")).not_to_have_attribute("src", picture)
+    # A learner goes back, to the first cell and to the failure.
+    for words in "home = set_up()", "in_checkpoint = ":
+        cell = page.locator(".jp-CodeCell").filter(has_text=words)
+        before = cell.locator(".jp-InputPrompt").inner_text()
+        cell.locator(".cm-content").click()
+        command(page, "notebook:run-cell")
+        expect(cell.locator(".jp-InputPrompt")).not_to_have_text(before)
+    expect(cell.locator(".jp-OutputArea")).to_contain_text(
+        "['head/W', 'head/b'] our output's name: output_node_1"
+    )
 
 
 def test_choosing_an_op_in_lesson_3(lab, page):

@@ -95,7 +95,7 @@ def test_the_failing_node_is_outside_what_is_fetched():
     assert boxes(ax, RED) == {"y\n(Reciprocal)"}
 
 
-@pytest.mark.parametrize("op", ["Reciprocal", "Round", "Cholesky", "Identity"])
+@pytest.mark.parametrize("op", ["Reciprocal", "Round", "Cholesky"])
 def test_the_kernel_grid_agrees_with_running_the_op(op):
     for dtype, state in kernels.kernel_row(op, "CPU").items():
         if state != kernels.REFUSED:

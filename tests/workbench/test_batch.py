@@ -14,14 +14,13 @@ import pytest
 from papermill import inspect_notebook
 from PIL import Image
 
-from tests.support import FIXTURES
+from tests.support import FIXTURES, stock_run
 from tests.workbench.reading import Parsed
 from tfdebugkit import UsageError
 from tfdebugkit.notebook import Workbench
 from tfdebugkit.notebook.lab import place_notebooks
 from tfdebugkit.notebook.workbench.bench import CheckFailed
 from tfdebugkit.notebook.workbench.parameters import Parameters
-from tfdebugkit.notebook.workbench.selection import Selection
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOK = ROOT / "notebooks/05_your_model.ipynb"
@@ -156,24 +155,20 @@ def test_in_a_tree_a_model_without_the_input_only_skips_its_shapes():
     assert {"check": "shapes", "why": f"{Path('dates/frozen.pb')} has no input images"} in report["skipped"]
 
 
-def test_an_export_is_compared_and_tried(capsys):
-    Image.fromarray(np.tile(np.uint8([0, 255]), (8, 4))).save("upright.png")
-    bench = Workbench(
-        model="stripes/model.ckpt-200",
-        repair_to="copy",
-        to="keras",
-        inputs="images=?,8,8,1",
-        compare_with="stripes/model.ckpt-100",
-        try_on="upright.png",
-        report_path="report.json",
-    )
-    bench.show()
-    bench.finish()
-    report = read("report.json")
+@pytest.mark.skipif(not shutil.which("sh"), reason="the recipe is a shell script")
+def test_an_export_is_compared_and_tried():
+    pixels = np.tile(np.uint8([0, 255]), (8, 4))
+    Image.fromarray(pixels).save("upright.png")
+    done = run("sh", "-ec", recipe("An export, compared and tried"))
+    assert done.returncode == 0, done.stderr
+    report, page = read("report.json"), Parsed("".join(outputs("report.ipynb", "text/html"))).text
     assert Path(report["repair"]["model"]) == Path("copy/model.keras")
     assert {row["change"] for row in report["comparison"]["variables"]} == {"changed"}
-    assert bench._batch._answer(Selection("copy/model.keras")).outputs.popitem()[1].argmax() == 0
-    assert " --" not in capsys.readouterr().out
+    [wanted] = stock_run(
+        "stripes/model.ckpt-200", {"images:0": pixels[None, ..., None] / 255}, ["dense/add:0"]
+    )
+    assert f"{wanted[0, 0]:.4f}"[:-2] in page.partition("It was fed upright.png")[2]
+    assert "Loads on TensorFlow" in page and " --" not in page
 
 
 def test_an_error_text_alone_is_judged_without_the_samples():

@@ -11,7 +11,7 @@ FIRST = "dates/frozen.pb"
 def place_samples() -> Path:
     """Copy them beside the notebook, where the suggested commands can be tried. Gives the folder."""
     try:
-        for file in [DATA / FIRST, *(DATA / "stripes").iterdir()]:
+        for file in [DATA / FIRST, DATA / "tank/tank.h5", *(DATA / "stripes").iterdir()]:
             copy = FOLDER / file.relative_to(DATA)
             if not copy.exists():
                 copy.parent.mkdir(parents=True, exist_ok=True)
