@@ -1,0 +1,59 @@
+"""Every layer, as each release wrote it, predicts in the installed Keras what it did there."""
+
+import json
+import re
+import zipfile
+
+import pytest
+
+import tfdebugkit
+from tests.keras.conftest import RECORDINGS
+from tests.keras.stock import assert_predicts, load
+
+pytestmark = pytest.mark.keras3
+
+WRITERS = sorted(path.name.removesuffix(".tar.xz") for path in RECORDINGS.iterdir())
+# Keras 3 leaves an adapted vocabulary out of HDF5.
+REFUSED = {("keras-3.4.1", "text"), ("keras-3.4.1", "lookups")}
+LOADED = {}
+
+
+def model_of(reference):
+    candidates = map(reference.with_suffix, (".json", ".yaml", ".keras", ".h5"))
+    return next(path for path in candidates if path.exists())
+
+
+def load_once(path):
+    """Many releases lead to the same copy, but for the numbers in its names and for its initializers."""
+    if not zipfile.is_zipfile(path):
+        return load(path)
+    with zipfile.ZipFile(path) as archive:
+        config = json.loads(archive.read("config.json"), object_hook=without_defaults)
+        weights = archive.read("model.weights.h5")
+    numbers = {}
+    text = re.sub(
+        r'"[a-z_\d]+_\d+"', lambda name: str(numbers.setdefault(name[0], len(numbers))), json.dumps(config)
+    )
+    if (text, weights) not in LOADED or '"stateful": true' in text:
+        LOADED[text, weights] = load(path)
+    return LOADED[text, weights]
+
+
+def without_defaults(config):
+    return {key: value for key, value in sorted(config.items()) if not key.endswith("_initializer")}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_each_model_predicts_what_it_did_where_it_was_written(writer, written_by, tmp_path):
+    references, failures = sorted(written_by(writer).glob("*.npz")), []
+    for reference in references:
+        report = tfdebugkit.fix(model_of(reference), tmp_path / reference.stem, quick=True)
+        try:
+            if (writer, reference.stem) in REFUSED:
+                assert not report.model and "vocabulary is not in the file" in report.findings[0].message
+            else:
+                assert report.model, report
+                assert_predicts(load_once(report.model), reference)
+        except Exception as error:
+            failures.append(f"{reference.stem}: {' '.join(str(error).split())[:400]}")
+    assert len(references) > 10 and not failures, "\n".join(failures)
