@@ -13,8 +13,11 @@ from tests.keras.stock import assert_predicts, load
 pytestmark = pytest.mark.keras3
 
 WRITERS = sorted(path.name.removesuffix(".tar.xz") for path in RECORDINGS.iterdir())
-# Keras 3 leaves an adapted vocabulary out of HDF5.
-REFUSED = {("keras-3.4.1", "text"), ("keras-3.4.1", "lookups")}
+REFUSED = {
+    ("keras-3.4.1", "text"): "vocabulary is not in the file",
+    ("keras-3.4.1", "lookups"): "vocabulary is not in the file",
+    ("keras-2.2.4-theano", "convolutional_lstm"): "the padding of its state",
+}
 LOADED = {}
 
 
@@ -49,8 +52,8 @@ def test_each_model_predicts_what_it_did_where_it_was_written(writer, written_by
     for reference in references:
         report = tfdebugkit.fix(model_of(reference), tmp_path / reference.stem, quick=True)
         try:
-            if (writer, reference.stem) in REFUSED:
-                assert not report.model and "vocabulary is not in the file" in report.findings[0].message
+            if why := REFUSED.get((writer, reference.stem)):
+                assert not report.out and any(why in each.message for each in report.findings)
             else:
                 assert report.model, report
                 assert_predicts(load_once(report.model), reference)

@@ -1,5 +1,6 @@
 """Load and run Keras models."""
 
+import contextlib
 import importlib
 import importlib.util
 import inspect
@@ -11,7 +12,7 @@ import runpy
 import shutil
 import sys
 import tempfile
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 import numpy as np
 import tensorflow as tf
@@ -42,6 +43,18 @@ def _closest_to(version: str, backend: str) -> Any:
     if not version.startswith("3") and own_version.startswith("3") and importlib.util.find_spec("tf_keras"):
         return importlib.import_module("tf_keras")
     return target
+
+
+@contextlib.contextmanager
+def _first_cause() -> Iterator[None]:
+    """Keras wraps an error once for each enclosing model, each time with the whole config."""
+    try:
+        yield
+    except TypeError as error:
+        cause: BaseException = error
+        while cause.__context__ and re.search("deserializ", str(cause)):
+            cause = cause.__context__
+        raise cause from None
 
 
 def _custom_objects(path: Optional[str]) -> Dict[str, Any]:
@@ -94,7 +107,8 @@ def run(
     keras = _closest_to(*writer) if writer else _target()[0]
     if keras.backend.backend() == "tensorflow":
         keras.backend.clear_session()
-    model = _load(keras, source, _custom_objects(custom_objects), writer is not None)
+    with _first_cause():
+        model = _load(keras, source, _custom_objects(custom_objects), writer is not None)
     if not inputs:
         return {"results": b""}
     given = np.load(io.BytesIO(inputs))
@@ -127,7 +141,8 @@ def place_custom_weights(config: str, layers: List[str], custom_objects: str) ->
     import h5py
 
     keras = _target()[0]
-    model = keras.models.model_from_json(config, custom_objects=_custom_objects(custom_objects))
+    with _first_cause():
+        model = keras.models.model_from_json(config, custom_objects=_custom_objects(custom_objects))
     found = {}
     for layer in model._flatten_layers():
         if layer.name not in layers:

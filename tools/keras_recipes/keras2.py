@@ -496,6 +496,11 @@ def image_preprocessing(k):
 
 
 @recipe
+def random_flip(k):
+    return k.fan((3, 3, 1), *[k.layer("RandomFlip")() for _ in range(4)])
+
+
+@recipe
 def random_crop(k):
     return k.fan((6, 9, 3), k.layer("RandomCrop")(4, 4))
 

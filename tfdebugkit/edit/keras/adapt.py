@@ -15,7 +15,7 @@ from tfdebugkit.edit.keras.masks import MaskRepair
 from tfdebugkit.edit.keras.replacing import Build, Parts, replace_layers
 from tfdebugkit.edit.keras.retired import Rebuilder, is_retired
 from tfdebugkit.formats.keras.config_writer import model_entry
-from tfdebugkit.formats.keras.custom import is_stock_function
+from tfdebugkit.formats.keras.custom import is_named_function, is_stock_function
 from tfdebugkit.formats.keras.history import CODE
 from tfdebugkit.formats.keras.network import (
     CUSTOM,
@@ -61,6 +61,11 @@ class Adaptation:
     # What is not carried over, in words.
     dropped: list[str] = field(default_factory=list)
 
+    @property
+    def is_blocked(self) -> bool:
+        """Any other refusal leaves a model that loads, with other predictions."""
+        return Change.CODE in self.refused or Change.RETIRED in self.refused
+
     def note(self, change: Change, changed: list[Layer], refused: dict[Layer, Unsupported]) -> None:
         if changed:
             self.changed.setdefault(change, []).extend(dict.fromkeys(changed))
@@ -78,7 +83,7 @@ def adapt(
     result = Adaptation(network, dropped=list(original.origin.dropped))
     steps = _Steps(result, writer)
     steps.code(supplied)
-    steps.retired()
+    steps.retired(target)
     steps.hard_sigmoid(target)
     steps.theano()
     steps.images(target, corner_resize)
@@ -87,12 +92,12 @@ def adapt(
     masks = MaskRepair(network, writer, Writer(target.version))
     masks.repair()
     result.note(Change.MASK, masks.changed, masks.refused)
-    result.note(Change.MASKED_STEPS, masks.repeating, {})
-    result.note(Change.MASKED_QUERIES, masks.averaging, {})
+    result.note(Change.MASKED_STEPS, *masks.repeating)
+    result.note(Change.MASKED_QUERIES, *masks.averaging)
     if not target.is_keras_3:
         fit_layers(network, target)
     result.unknown_arguments, result.unwritable = fit_arguments(network, target, result.dropped)
-    if not result.refused and not network.subclassed:
+    if not result.is_blocked and not network.subclassed:
         _try_writing(result, target)
     return result
 
@@ -141,7 +146,9 @@ class _Steps:
     def code(self, supplied: set[str]) -> None:
         layers = [x for x in self.network.all_layers() if x.kind in CODE and x.module != CUSTOM]
         layers = [x for x in layers if not is_stock_function(x.config.get("function"))]
+        in_old_form = [x for x in layers if not is_named_function(x.config.get("function"))]
         wanted = {layer for layer in layers if not _take_users_function(layer, supplied)}
+        self.result.note(Change.CODE, [layer for layer in in_old_form if layer not in wanted], {})
         if not wanted:
             return
         from tfdebugkit.edit.keras.lambdas import stock_layers
@@ -151,9 +158,9 @@ class _Steps:
             why = Unsupported("its result is a shape, which Keras 3 has no tensor for")
             self.result.note(Change.CODE, [], {x: why for x in self.network.all_layers() if x in wanted})
 
-    def retired(self) -> None:
+    def retired(self, target: Vocabulary) -> None:
         rebuilder = Rebuilder(self.writer)
-        self.replace(Change.RETIRED, is_retired, rebuilder)
+        self.replace(Change.RETIRED, lambda layer: is_retired(layer, target), rebuilder)
         self.result.dropped += rebuilder.dropped
 
     def hard_sigmoid(self, target: Vocabulary) -> None:

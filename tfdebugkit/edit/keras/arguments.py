@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tfdebugkit.formats.keras.history import CODE, HISTORY, NO_COUNTERPART, keras3
+from tfdebugkit.formats.keras.history import ACTIVATIONS_RENAMED, CODE, HISTORY, NO_COUNTERPART, keras3
 from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
@@ -26,6 +26,8 @@ def fit_arguments(
             if target.is_keras_3 and layer.kind not in target.operations.get(layer.module, ()):
                 missing.append(f"Keras {target.version} has no operation {layer.kind}, which {layer.name} is")
         elif layer.kind in target.layers:
+            if (name := layer.config.get("activation")) in _lacking_activations(target):
+                missing.append(f"Keras {target.version} has no activation {name}, which {layer.name} uses")
             if names := _fit_layer(layer, target):
                 unknown[layer] = names
         elif layer.kind not in HISTORY or HISTORY[layer.kind].rebuilt_from is None:
@@ -37,6 +39,11 @@ def fit_arguments(
             dropped.append(f"the compile settings: Keras {target.version} has no {kind}")
             network.compile_config = None
     return unknown, missing
+
+
+def _lacking_activations(target: Vocabulary) -> list[str]:
+    known = {ACTIVATIONS_RENAMED.get(name, name) for name in target.functions["activations"]}
+    return [name for name in keras3().functions["activations"] if name not in known]
 
 
 def _fit_layer(layer: Layer, target: Vocabulary) -> list[str]:

@@ -8,8 +8,14 @@ from tfdebugkit.formats.keras.config_writer import model_entry
 from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.report import UsageError
+from tfdebugkit.targets.errors import TensorFlowRaised
 from tfdebugkit.targets.interpreter import Interpreter
 from tfdebugkit.targets.keras import PlaceCustomWeights
+
+HOW_TO_WRITE = (
+    "A layer for Keras 3 derives from keras.layers.Layer, hands **kwargs on to super().__init__, "
+    "and computes with keras.ops in the place of keras.backend."
+)
 
 
 def place_custom_weights(network: Network, interpreter: Interpreter, custom_objects: str) -> None:
@@ -26,7 +32,10 @@ def place_custom_weights(network: Network, interpreter: Interpreter, custom_obje
     names = [f"custom_layer_{number}_of_tfdebugkit" for number in range(len(layers))]
     for layer, name in zip(layers, names, strict=True):
         copies[layer].name = name
-    places = interpreter.run(PlaceCustomWeights(json.dumps(model_entry(shown)), names, custom_objects))
+    try:
+        places = interpreter.run(PlaceCustomWeights(json.dumps(model_entry(shown)), names, custom_objects))
+    except TensorFlowRaised as error:
+        raise UsageError(f"the code in {custom_objects} failed: {str(error)[:500]}\n{HOW_TO_WRITE}") from None
     for layer, name in zip(layers, names, strict=True):
         made, stored = [shape for _, shape in places.get(name, [])], [w.shape for w in layer.weights]
         if made != stored:

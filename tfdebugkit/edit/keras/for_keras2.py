@@ -2,9 +2,11 @@
 
 import re
 
+from tfdebugkit.edit.keras.masks import join_into_attention_mask
 from tfdebugkit.edit.keras.replacing import Parts, replace_layers
 from tfdebugkit.formats.keras.network import CUSTOM, Call, Layer, Network, Tensor, operation
 from tfdebugkit.formats.keras.shapes import channels_last, rank_of
+from tfdebugkit.formats.keras.upgrade import NOT_FLOAT
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 EPSILON = 1e-7
@@ -18,6 +20,14 @@ def fit_layers(network: Network, target: Vocabulary) -> None:
         )
         return bool(is_arithmetic) and layer.module != CUSTOM and layer.kind not in target.layers
 
+    for each in network.all_networks():
+        each.trainable = True  # Not every release reads it, and the order of the weights depends on it.
+        for call in each.calls:
+            if call.layer.kind == "MultiHeadAttention":
+                masks = [call.kwargs.pop(f"{role}_mask", None) for role in ("query", "value", "key")]
+                join_into_attention_mask(call, masks)
+            elif call.layer.kind in NOT_FLOAT - {"InputLayer"}:
+                call.layer.config.pop("dtype", None)
     part = Parts()
     replace_layers(network, is_missing, lambda call: _from_arithmetic(call, part))
     if target.release < (2, 4):

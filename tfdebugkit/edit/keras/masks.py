@@ -1,7 +1,7 @@
 """Hand each layer that reads a mask the one that it had where the model was written."""
 
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfdebugkit.edit.keras.mask_flow import (
     ATTENTION,
@@ -27,6 +27,11 @@ from tfdebugkit.formats.keras.network import (
 from tfdebugkit.formats.keras.upgrade import RECURRENT
 
 
+class Outcome(NamedTuple):
+    changed: list[Layer]
+    refused: dict[Layer, Unsupported]
+
+
 class MaskRepair:
     def __init__(self, network: Network, writer: Writer, target: Writer):
         self.network, self.writer = network, writer
@@ -34,9 +39,9 @@ class MaskRepair:
         self.changed: list[Layer] = []
         self.refused: dict[Layer, Unsupported] = {}
         # Bidirectional layers whose masked steps repeated the step before, and are zeros now.
-        self.repeating: list[Layer] = []
+        self.repeating = Outcome([], {})
         # Attention layers whose masked queries took the average of the values, and take nothing now.
-        self.averaging: list[Layer] = []
+        self.averaging = Outcome([], {})
         # What each input of a nested model is given. None if that differs from call to call.
         self.fed: dict[Tensor, Tensor | None] = {}
 
@@ -64,7 +69,7 @@ class MaskRepair:
                     now = [None] * len(now) if layer.kind == ATTENTION else given
                     if averages and wanted[0]:
                         self.then.step(call, then)
-                        self.averaging.append(layer)
+                        self.averaging.changed.append(layer)
                         _average_where_masked(call, tensors.of(wanted[0]))
                         continue
                 except Unsupported as why:
@@ -93,15 +98,20 @@ class MaskRepair:
         # Bidirectional overrules both True and False, and leaves None alone.
         for config in halves:
             config["zero_output_for_mask"] = None
-        if _masked_steps_are_seen(call, network):
-            self.repeating.append(call.layer)
+        if _masked_steps_are_seen(call, network) and self.now.release >= (3,):
+            self.repeating.changed.append(call.layer)
+        elif _masked_steps_are_seen(call, network):
+            self.repeating.refused[call.layer] = Unsupported("tf.keras always gives zeros there")
 
     def _averaged_masked_queries(self, call: Call, masks: Masks, network: Network) -> bool:
         """Since Keras 3.10, the softmax that attention uses beside dropout gives zeros for a masked row."""
         if call.layer.kind != ATTENTION or not masks[0] or call.kwargs.get("return_attention_scores"):
             return False
-        is_crossed = self.then.release < (3, 10) <= self.now.release
-        return is_crossed and bool(call.layer.config.get("dropout")) and _masked_steps_are_seen(call, network)
+        if not call.layer.config.get("dropout") or not _masked_steps_are_seen(call, network):
+            return False
+        if self.now.release < (3, 10) <= self.then.release:
+            self.averaging.refused[call.layer] = Unsupported("this Keras cannot be made to take none")
+        return self.then.release < (3, 10) <= self.now.release
 
 
 def _masked_steps_are_seen(call: Call, network: Network) -> bool:
@@ -128,11 +138,17 @@ def _give(call: Call, masks: list[Any]) -> None:
     if not any(masks):
         return
     if is_attention:  # It does not heed query_mask.
-        parts = [operation("ExpandDims", m, axis=-2 if n else -1) for n, m in enumerate(masks) if m]
-        parts += [call.kwargs["attention_mask"]] if "attention_mask" in call.kwargs else []
-        call.kwargs["attention_mask"] = reduce(lambda a, b: operation("LogicalAnd", a, b), parts)
+        join_into_attention_mask(call, masks)
     else:
         call.kwargs["mask"] = masks if isinstance(call.args[0], list) else masks[0]
+
+
+def join_into_attention_mask(call: Call, masks: list[Any]) -> None:
+    """`masks` are those of the query, the value and the key."""
+    parts = [operation("ExpandDims", mask, axis=-2 if n else -1) for n, mask in enumerate(masks) if mask]
+    parts += [call.kwargs["attention_mask"]] if "attention_mask" in call.kwargs else []
+    if parts:
+        call.kwargs["attention_mask"] = reduce(lambda a, b: operation("LogicalAnd", a, b), parts)
 
 
 def _average_where_masked(call: Call, mask: Tensor) -> None:

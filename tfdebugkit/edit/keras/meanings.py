@@ -94,6 +94,10 @@ def pads_differently(call: Call) -> bool:
     layer, shape = call.layer, call.inputs[0].shape
     if layer.config["padding"] == "full":
         return True
+    if layer.kind.startswith("ConvLSTM") and any(window % 2 == 0 for window, _ in _windows(layer)):
+        return True  # Its state is always padded.
+    if layer.config["padding"] == "valid":
+        return False
     rank = rank_of(layer.kind)
     sizes: list[int | None] = [None] * rank
     if shape and len(shape) >= rank + 2:

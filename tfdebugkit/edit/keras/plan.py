@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tfdebugkit.formats.keras.custom import custom_names, defined_names, is_stock_function
 from tfdebugkit.formats.keras.history import CODE
 from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network
-from tfdebugkit.formats.keras.obstacles import Obstacles, obstacles
+from tfdebugkit.formats.keras.obstacles import Obstacles, obstacles, of_compile, unknown_names
 from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
 from tfdebugkit.targets.keras import vocabulary_of
@@ -33,6 +33,11 @@ class Plan:
     @cached_property
     def obstacles(self) -> Obstacles:
         return obstacles(self.network, self.target, self.supplied)
+
+    @cached_property
+    def unknown_names(self) -> list[str]:
+        is_compiled_on_loading = self.origin.form in ("hdf5", "archive")
+        return unknown_names(self.origin, self.target, self.supplied) if is_compiled_on_loading else []
 
     @cached_property
     def missing_code(self) -> dict[str, list[Layer]]:
@@ -73,16 +78,21 @@ class Plan:
 
     @property
     def needs_new_form(self) -> bool:
-        return bool(self.obstacles or self.changes)
+        return bool(self.obstacles or self.unknown_names or self.changes)
+
+    @property
+    def fails_only_in_compiling(self) -> bool:
+        others = self.obstacles.keys() - set(of_compile(self.origin, self.target, self.supplied))
+        return not (others or self.changes or self.missing_code or self.origin.misfits)
 
     @property
     def is_possible(self) -> bool:
         blocked = self.missing_code or self.origin.misfits or self.origin.weights_path is None
-        return not (blocked or self.adaptation.refused or self.adaptation.unwritable)
+        return not (blocked or self.adaptation.is_blocked or self.adaptation.unwritable)
 
     @property
     def is_safe(self) -> bool:
-        return not self.adaptation.unknown_arguments
+        return not (self.adaptation.unknown_arguments or self.adaptation.refused)
 
     def adopt(self, model: Model) -> None:
         network, interpreter = self.adaptation.network, self.options.target.interpreter

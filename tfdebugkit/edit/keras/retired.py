@@ -9,6 +9,7 @@ from tfdebugkit.formats.keras.history import CODE, HISTORY
 from tfdebugkit.formats.keras.network import CUSTOM, Call, Layer, Tensor, Unsupported, Writer, operation
 from tfdebugkit.formats.keras.old_weights import reshaped, transposed
 from tfdebugkit.formats.keras.shapes import channels_last, per_axis, rank_of
+from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 LETTERS = "abcdefgh"
 TRAINING = ("kernel_regularizer", "bias_regularizer", "kernel_constraint", "bias_constraint")
@@ -20,10 +21,12 @@ RETIRED_ARGUMENTS = {
 }
 
 
-def is_retired(layer: Layer) -> bool:
+def is_retired(layer: Layer, target: Vocabulary) -> bool:
     if layer.module == CUSTOM or layer.is_operation or layer.kind in CODE:
         return False
-    return layer.kind in BUILDERS or RETIRED_ARGUMENTS.get(layer.kind) in layer.config
+    if layer.kind in BUILDERS:
+        return layer.kind not in target.layers
+    return RETIRED_ARGUMENTS.get(layer.kind) in layer.config
 
 
 class Rebuilder:

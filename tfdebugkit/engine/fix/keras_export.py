@@ -53,7 +53,8 @@ def _reasons_against(plan: Plan, request: Request) -> list[str]:
     adaptation = plan.adaptation
     reasons = [f"{name} is not built in; give its code with --custom-objects" for name in plan.missing_code]
     reasons += [f"{name}: {why}" for name, why in plan.origin.misfits.items()]
-    reasons += [f"{x.name}: {why}" for each in adaptation.refused.values() for x, why in each.items()]
+    if adaptation.is_blocked or not request.unsafe:
+        reasons += [f"{x.name}: {why}" for each in adaptation.refused.values() for x, why in each.items()]
     if plan.origin.weights_path is None:
         reasons.append("it has no weights; name them with --checkpoint")
     if not request.unsafe:

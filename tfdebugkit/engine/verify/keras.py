@@ -10,6 +10,7 @@ from tfdebugkit.engine.verify.arrays import pack
 from tfdebugkit.engine.verify.evidence import Evidence
 from tfdebugkit.engine.verify.keras_inputs import flat_names, made_up_inputs, read_reference
 from tfdebugkit.engine.verify.trust import object_loader_risk
+from tfdebugkit.formats.keras.custom import is_named_function
 from tfdebugkit.formats.keras.history import CODE
 from tfdebugkit.formats.keras.network import Network, Unsupported
 from tfdebugkit.formats.keras.old_weights import written_config
@@ -33,7 +34,7 @@ class KerasVerifier:
 
     def verify(self) -> None:
         evidence, expected = self.evidence, None
-        if not self.request.trust and (risk := risk_of(self.network, ops_are_known=False)):
+        if not self.request.trust and (risk := risk_of(self.network, ops_are_known=self._is_copy)):
             evidence.skip("loading", NEEDS_TRUST.format(risk))
             return
         if self.request.reference:
@@ -56,6 +57,10 @@ class KerasVerifier:
             elif not expected:
                 evidence.skip("comparing", "no --reference or --reference-python was given")
             evidence.compare(self._named(result.arrays), expected or {}, IF_DIFFERENT)
+
+    @property
+    def _is_copy(self) -> bool:
+        return self.evidence.model.location.path != self.evidence.original.location.path
 
     def _job(self, source: KerasSource, inputs: list[Any], writer: tuple[str, str] | None = None) -> RunKeras:
         packed = pack({str(position): array for position, array in enumerate(inputs)}) if inputs else b""
@@ -85,7 +90,7 @@ class KerasVerifier:
         if network is None or network.origin is None:
             evidence.not_compared("the original is not a Keras model; give --reference")
             return {}
-        risk = risk_of(network, ops_are_known=evidence.model.location.path != original.location.path)
+        risk = risk_of(network, ops_are_known=self._is_copy)
         if original.main_graph:
             risk = risk or object_loader_risk(original.main_graph, evidence.options.target.facts.ops)
         if risk and not self.request.trust:
@@ -115,7 +120,9 @@ def risk_of(network: Network, ops_are_known: bool) -> str | None:
     for layer in every_layer(network):
         config = written_config(layer)
         if layer.kind == "Lambda":
-            is_by_name = config.get("function_type") == "function" or _is_named(config.get("function"))
+            is_by_name = config.get("function_type") == "function" or is_named_function(
+                config.get("function")
+            )
             if not is_by_name or _has_bytecode(config):
                 return f"the code of the Lambda {layer.name}"
         elif _has_bytecode(config) or layer.kind in RUN_OTHER_FILES:
@@ -125,10 +132,6 @@ def risk_of(network: Network, ops_are_known: bool) -> str | None:
         elif isinstance(config.get("vocabulary"), str):
             return f"{layer.name}, whose vocabulary is a path"
     return None
-
-
-def _is_named(function: Any) -> bool:
-    return isinstance(function, dict) and function.get("class_name") == "function"
 
 
 def _has_bytecode(config: dict[str, Any]) -> bool:

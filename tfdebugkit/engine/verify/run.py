@@ -10,7 +10,9 @@ from tfdebugkit.targets.keras import KerasSource
 def verify(evidence: Evidence) -> None:
     model, target = evidence.model, evidence.options.target
     source = model.location.format.source(model)
-    if source is None:
+    if source is None and model.location.kind == "Keras":
+        evidence.skip("loading", "that takes both an architecture and its weights")
+    elif source is None:
         evidence.skip("loading", f"TensorFlow has no loader for this kind of model ({model.location.kind})")
     elif target.interpreter is None:
         evidence.skip(

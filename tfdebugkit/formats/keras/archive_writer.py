@@ -14,18 +14,19 @@ from tfdebugkit.formats.keras.layout import is_chain, keras_order
 from tfdebugkit.formats.keras.network import CUSTOM, Layer, Network, Weight, snake_case
 
 # The release whose loader the layout was written for.
-KERAS_VERSION = "3.16.0"
+RELEASE = (3, 16, 0)
 WITH_CELL = {"SimpleRNN", "GRU", "LSTM", "ConvLSTM1D", "ConvLSTM2D", "ConvLSTM3D"}
 # Begins the name of a weight that carries its own path in the layer's group, as those of custom layers do.
 PLACED = "./"
 PROJECTIONS = ("query_dense", "key_dense", "value_dense", "output_dense")
 
 
-def write_archive(network: Network, path: Path) -> None:
+def write_archive(network: Network, path: Path, release: tuple[int, ...] = RELEASE) -> None:
+    """`release` is that of the Keras whose meanings the layers have."""
     config = json.dumps(model_entry(network))
     weights = dict(_model_weights(network, ""))
     with zipfile.ZipFile(path, "x") as archive:
-        archive.writestr("metadata.json", json.dumps({"keras_version": KERAS_VERSION}))
+        archive.writestr("metadata.json", json.dumps({"keras_version": ".".join(map(str, release))}))
         archive.writestr("config.json", config)
         with archive.open("model.weights.h5", "w", force_zip64=True) as member:
             _stream_hdf5(weights, member, path.parent)

@@ -25,8 +25,8 @@ def _needs(layer: Layer) -> list[str]:
     config = layer.config
     if layer.kind == "Lambda":
         function = config.get("function")
-        is_named = isinstance(function, dict) and function.get("class_name") == "function"
-        return [class_and_config(function)[0]] if is_named and not is_stock_function(function) else []
+        is_users = is_named_function(function) and not is_stock_function(function)
+        return [class_and_config(function)[0]] if is_users else []
     functions = [config.get(key) for key in ("activation", "recurrent_activation")]
     functions = [each for each in functions if each not in keras3().functions["activations"]]
     if layer.kind == "TextVectorization":
@@ -36,10 +36,16 @@ def _needs(layer: Layer) -> list[str]:
     return [class_and_config(each)[0] for each in functions if isinstance(each, str | dict)]
 
 
+def is_named_function(function: Any) -> bool:
+    """As Keras 3 stores a function that is no lambda."""
+    return isinstance(function, dict) and function.get("class_name") == "function"
+
+
 def is_stock_function(function: Any) -> bool:
     """Keras 3 names its own functions with their public module."""
-    is_named = isinstance(function, dict) and function.get("class_name") == "function"
-    return is_named and str(function.get("module")).startswith(("keras.ops", "keras.activations"))
+    return is_named_function(function) and str(function.get("module")).startswith(
+        ("keras.ops", "keras.activations")
+    )
 
 
 def defined_names(path: str | None) -> set[str]:

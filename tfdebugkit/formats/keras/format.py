@@ -77,7 +77,7 @@ class KerasFile(Format):
         return model
 
     def save(self, model: Model, folder: Path) -> Location:
-        from tfdebugkit.formats.keras.archive_writer import write_archive
+        from tfdebugkit.formats.keras.archive_writer import RELEASE, write_archive
 
         network = model.network
         if network is None:
@@ -90,7 +90,7 @@ class KerasFile(Format):
 
             write_hdf5(network, folder / "model.h5", release)
             return self.locate_file(folder / "model.h5")
-        write_archive(network, folder / "model.keras")
+        write_archive(network, folder / "model.keras", release or RELEASE)
         return self.locate_file(folder / "model.keras")
 
     def loading_code(self, model: Model, as_object: bool = True) -> list[str]:
@@ -103,13 +103,14 @@ class KerasFile(Format):
             f"{literal(name)}: {name.rpartition('>')[2]}" for name in custom_names(model.network)
         )
         custom = f", custom_objects={{{names}}}" if names else ""
+        imports = ["from tensorflow import keras", *["# Import your own code here."] * bool(names)]
         if model.network.origin and model.network.origin.form in ("json", "yaml"):
             load = [f"model = keras.models.model_from_json(open({path}).read(){custom})"]
             load += [
                 f"model.load_weights({literal(list(model.location.files.values())[-1])})" for _ in weights
             ]
-            return ["from tensorflow import keras", *load]
-        return ["from tensorflow import keras", f"model = keras.models.load_model({path}{custom})"]
+            return [*imports, *load]
+        return [*imports, f"model = keras.models.load_model({path}{custom})"]
 
     def source(self, model: Model) -> Source | None:
         origin = model.network.origin if model.network else None

@@ -119,7 +119,7 @@ class _Pairing:
 
 def parts_in_order(layer: Layer) -> list[Layer]:
     if layer.network:
-        return layer.network.written_layers
+        return layer.network.written_layers or layer.network.layers
     if layer.kind == "Bidirectional":
         return [layer.config["layer"], layer.config["backward_layer"]]
     return layer.parts

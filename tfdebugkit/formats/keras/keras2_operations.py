@@ -1,5 +1,6 @@
 """The operations of `keras.ops` as the TensorFlow functions that Keras 2 records in op layers."""
 
+import base64
 from typing import Any
 
 from tfdebugkit.formats.keras.network import Call, Config, Tensor, Unsupported, snake_case
@@ -65,6 +66,11 @@ def as_node_layer(call: Call) -> Config:
     elif kind == "GetItem" and len(arguments) == 2 and len(call.inputs) == 1:
         node["op"] = "StridedSlice"
         node["attr"], constants = _strided_slice(arguments[1])
+    elif kind == "Pad" and config.get("mode") == "symmetric":
+        node |= {"op": "MirrorPad", "attr": {"mode": {"s": base64.b64encode(b"SYMMETRIC").decode()}}}
+        constants = {1: config["pad_width"]}
+    elif kind == "Pad" and config.get("mode") == "constant":
+        node["op"], constants = "PadV2", {1: config["pad_width"], 2: float((arguments + [0])[1] or 0)}
     elif kind in ("Max", "Mean", "Min", "Prod", "Sum") and config.get("axis") is not None:
         node |= {"op": kind, "attr": {"keep_dims": {"b": bool(config.get("keepdims"))}}}
         constants = {1: config["axis"]}
@@ -104,6 +110,7 @@ def as_op_layer(call: Call) -> tuple[str, str, Any, Config]:
     kind, config = layer.kind, layer.config
     if not call.kwargs:
         if kind in BINARY and len(rest) == 1:
+            first = float(first) if isinstance(first, int) else first  # TensorFlow goes by the first type.
             return "TFOpLambda", BINARY[kind], first, {"y": rest[0]}
         if kind in UNARY and not rest:
             return "TFOpLambda", UNARY[kind], first, {}

@@ -124,7 +124,7 @@ def _first_and_keywords(call: Call) -> tuple[Any, Config]:
     """Keras 2 records one argument by position."""
     first, *rest = call.args
     names = ("value", "key") if call.layer.kind == "MultiHeadAttention" else ("initial_state",)
-    if len(rest) > len(names) or call.kwargs.keys() & {"query_mask", "value_mask", "key_mask"}:
+    if len(rest) > len(names):
         raise Unsupported(f"Keras 2 cannot record the arguments of {call.layer.name}")
     kwargs = dict(zip(names, rest, strict=False)) | call.kwargs
     if "initial_state" in kwargs:

@@ -30,7 +30,7 @@ def arguments(node: Any, layers: Container[str], keep_list: bool = False) -> tup
         if isinstance(item, dict):
             return {key: first_argument(inner) for key, inner in item.items()}
         if not isinstance(item, list):
-            raise TypeError(f"{item!r} is no tensor")
+            raise TypeError(f"{item!r} is not a tensor")
         if not item or not isinstance(item[0], str):
             return [first_argument(inner) for inner in item]
         if len(item) > 3 and item[3]:
@@ -51,7 +51,7 @@ def ends(listed: Any, layers: Container[str]) -> Any:
 def _reference(item: list[Any]) -> Reference:
     name, node, index = item[:3]
     if not (isinstance(name, str) and isinstance(node, int) and isinstance(index, int)):
-        raise TypeError(f"{item!r} is no tensor")
+        raise TypeError(f"{item!r} is not a tensor")
     return Reference(name, node, index)
 
 

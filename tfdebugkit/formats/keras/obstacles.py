@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from tfdebugkit.formats.keras import objects
-from tfdebugkit.formats.keras.history import CODE, NO_COUNTERPART
+from tfdebugkit.formats.keras.archive_pairing import LOOKUPS
+from tfdebugkit.formats.keras.history import ACTIVATIONS_SINCE, CODE, NO_COUNTERPART
 from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Origin, Unsupported, found_in
 from tfdebugkit.formats.keras.nodes import Reference, arguments, ends
 from tfdebugkit.formats.keras.old_weights import written_config
@@ -34,7 +35,7 @@ def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obsta
         found += [each for layer in layers for each in _for_keras_2(layer, origin, target)]
     is_readable = target.is_keras_3 or origin.writer.release < (3,)
     if origin.compile_config and origin.form in SUFFIXES and is_readable:
-        found += [(reason, None) for reason in _of_compile(origin, target, supplied)]
+        found += [(reason, None) for reason in of_compile(origin, target, supplied)]
     grouped: Obstacles = {}
     for reason, layer in found:
         concerned = grouped.setdefault(reason, [])
@@ -48,6 +49,8 @@ def _of_file(origin: Origin, target: Vocabulary) -> Found:
         yield "a file of Keras 3, which Keras 2 does not read", None
     elif form == "archive" and target.release < (2, 12):
         yield "a .keras archive, which came with Keras 2.12", None
+    elif origin.config.get("class_name") == "Functional" and target.release < (2, 3, 1):
+        yield "the class Functional, which came with TensorFlow 2.3", None
     if form == "yaml" and target.release >= (2, 6):
         yield "YAML, which Keras no longer reads", None
     if form == "json" and target.is_keras_3 and "module" not in origin.config:
@@ -96,11 +99,16 @@ def _for_keras_2(layer: Layer, origin: Origin, target: Vocabulary) -> Found:
     elif layer.kind in CODE:
         if target.release < (2, 4) and kind != "TensorFlowOpLayer":
             yield f"the class {kind}", layer
+    elif kind == "Functional" and target.release < (2, 3, 1):
+        yield "the class Functional, which came with TensorFlow 2.3", layer
     elif kind.startswith("CuDNN"):
         yield f"the class {kind}, which needs a GPU and TensorFlow 1", layer
     else:
         yield from _of_layer(layer, origin, target)
-    if origin.form == "archive" and layer.weights:
+    name = written_config(layer).get("activation")
+    if isinstance(name, str) and name in ACTIVATIONS_SINCE and name not in target.functions["activations"]:
+        yield f"the activation {name}", layer
+    if origin.form == "archive" and (layer.weights or layer.kind in LOOKUPS):
         # Each of Keras 2.13, 2.14 and 2.15 names the groups in its own way, with its system's separator.
         layouts = {max((2, 13), release[:2]) for release in (origin.writer.release, target.release)}
         if len(layouts) > 1 or origin.has_backslashes != (os.name == "nt"):
@@ -229,7 +237,7 @@ def _of_functional(network: Network, config: Config) -> Found:
             yield "a nested model whose calls are counted from 1", source
 
 
-def _of_compile(origin: Origin, target: Vocabulary, supplied: set[str]) -> Iterator[str]:
+def of_compile(origin: Origin, target: Vocabulary, supplied: set[str]) -> Iterator[str]:
     settings = origin.compile_config or {}
     if target.release < (2, 3, 1) and "sample_weight_mode" not in settings:
         yield "compile settings without sample_weight_mode"
@@ -241,15 +249,27 @@ def _of_compile(origin: Origin, target: Vocabulary, supplied: set[str]) -> Itera
             config = {k: v for k, v in config.items() if k not in ("jit_compile", "is_legacy_optimizer")}
         if kind not in supplied:
             yield from _of_object({"class_name": kind, "config": config}, "optimizers", target)
+    for each, group in _losses_and_metrics(origin, supplied):
+        if isinstance(each, dict) and target.is_keras_3:
+            yield from _of_object(each, group, target)
+    if target.release < (3, 16):  # It looks a name up only when it trains.
+        yield from unknown_names(origin, target, supplied)
+
+
+def unknown_names(origin: Origin, target: Vocabulary, supplied: set[str]) -> list[str]:
+    """The losses and metrics that the file gives by a name which the target does not know."""
+    return [
+        f"the {'loss' if group == 'losses' else 'metric'} {each}, which is not built in"
+        for each, group in _losses_and_metrics(origin, supplied)
+        if isinstance(each, str) and not _is_known_name(each, group, target)
+    ]
+
+
+def _losses_and_metrics(origin: Origin, supplied: set[str]) -> Iterator[tuple[Any, str]]:
     for key, group in (("loss", "losses"), ("metrics", "metrics"), ("weighted_metrics", "metrics")):
-        for each in _leaves(settings.get(key)):
-            name = objects.class_and_config(each)[0]
-            if name.rpartition(">")[2] in supplied:
-                continue
-            if isinstance(each, dict) and target.is_keras_3:
-                yield from _of_object(each, group, target)
-            elif isinstance(each, str) and not _is_known_name(name, group, target):
-                yield f"the {'loss' if key == 'loss' else 'metric'} {name}"
+        for each in _leaves((origin.compile_config or {}).get(key)):
+            if objects.class_and_config(each)[0].rpartition(">")[2] not in supplied:
+                yield each, group
 
 
 def _is_known_name(name: str, group: str, target: Vocabulary) -> bool:

@@ -227,7 +227,7 @@ def _note_meanings(layer: Layer, origin: Origin) -> None:
         # Keras flipped a depthwise kernel before Theano did.
         if "Conv" in kind and not kind.startswith(("Depthwise", "Separable")):
             layer.meanings.add(Meaning.FLIPPED_KERNEL)
-        if config.get("padding") in ("same", "full"):
+        if config.get("padding") in ("same", "full") or kind.startswith("ConvLSTM"):
             layer.meanings.add(Meaning.THEANO_PADDING)
 
 

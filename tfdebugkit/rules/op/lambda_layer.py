@@ -66,5 +66,8 @@ def check(case: Case) -> Iterator[Problem]:
             keras.help,
             keras.file,
             keras.facts(rebuilt),
-            keras.repair("Rebuild the code from stock layers", [named(rebuilt)]),
+            keras.repair(
+                f"Rebuild the code from stock layers{' and your functions' * bool(plan.supplied)}",
+                [named(rebuilt)],
+            ),
         )

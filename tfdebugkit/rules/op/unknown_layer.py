@@ -35,6 +35,9 @@ def check(case: Case) -> Iterator[Problem]:
         return
     given = case.options.custom_objects
     advice = f"put it in FILE.py, and run: {case.fix_command('--custom-objects', 'FILE.py')}"
+    if not case.verdict_only and not keras.plan.needs_new_form:
+        objects = ", ".join(f"{literal(name)}: ..." for name in missing)
+        advice = f"and hand it to load_model as custom_objects={{{objects}}}"
     yield Problem(
         "error",
         f"the model uses {some(missing)}, whose code is not in Keras and not in the file",

@@ -109,15 +109,17 @@ def problems(case: Case) -> Iterator[Problem]:
         layers = [*adaptation.changed.get(change, []), *refused]
         rows = [("layers", named(layers)), ("written by", f"{writer}; {wording.then}")]
         rows.append(("so", "where the model loads, its predictions differ"))
-        rows += [("no repair", f"{layer.name}: {why}") for layer, why in refused.items()]
+        rows += [("not exact", f"{layer.name}: {why}") for layer, why in refused.items()]
         yield Problem(
-            "error" if refused else "warning",
+            "warning",
             f"{subject(layers, *wording.verbs)} {wording.headline}",
             aligned(rows),
-            f"use it with {writer}" if refused else keras.help,
+            f"use it with {writer}, or accept the difference, which --reference measures: {keras.help}"
+            if refused
+            else keras.help,
             keras.file,
             keras.facts(layers, change=change.name.lower()),
-            keras.repair(wording.repair, [named(layers)]),
+            keras.repair("Leave what cannot be made exact" if refused else wording.repair, [named(layers)]),
         )
     yield from _doubts(keras)
 

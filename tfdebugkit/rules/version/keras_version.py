@@ -46,9 +46,23 @@ def check(case: Case) -> Iterator[Problem]:
     refused = plan.adaptation.refused.get(Change.RETIRED, {})
     hopeless = [f"{layer.name}: {why}" for layer, why in refused.items()] + plan.adaptation.unwritable
     if not plan.obstacles and not hopeless:
+        if plan.unknown_names:
+            yield Problem(
+                "warning",
+                f"{keras.target} loads {keras.file}, and cannot train or evaluate it as it was compiled",
+                plan.unknown_names,
+                f"compile it again after loading. For a copy without them, {keras.help}",
+                keras.file,
+                keras.facts([]),
+                keras.repair(f"Write the model for {keras.target}"),
+            )
         return
     lines = aligned([(reason, named(layers)) for reason, layers in plan.obstacles.items()])
     lines += _releases_with_its_words(keras)
+    if plan.fails_only_in_compiling:
+        lines.append(
+            "only its compile settings are at fault: load_model(..., compile=False) predicts with it"
+        )
     yield Problem(
         "error",
         f"{keras.target} cannot load {keras.file}, which {writer} wrote",
@@ -59,7 +73,9 @@ def check(case: Case) -> Iterator[Problem]:
             [layer for layers in plan.obstacles.values() for layer in layers],
             reasons={reason: [layer.name for layer in layers] for reason, layers in plan.obstacles.items()},
         ),
-        keras.repair(f"Write the model for {keras.target}"),
+        keras.repair(
+            f"Write the model for {keras.target}", [f"dealt with: {each}" for each in plan.obstacles]
+        ),
     )
 
 

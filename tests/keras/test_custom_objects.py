@@ -1,0 +1,107 @@
+"""The user's own layers and Lambdas, and the guard on running a stranger's."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tfdebugkit
+from tests.keras.stock import assert_predicts, load
+from tests.support import faults
+
+pytestmark = pytest.mark.keras3
+
+CODE = """
+import keras
+
+class Gate(keras.layers.Layer):
+    def build(self, shape):
+        self.offset = self.add_weight(name="offset", shape=shape[-1:], trainable=False)
+        self.inner = keras.layers.Dense(shape[-1])
+        self.inner.build(shape)
+
+    def call(self, x):
+        return self.inner(x + self.offset)
+
+def stretch(x):
+    return x * 4
+"""
+FACTOR = 4
+
+
+@pytest.fixture
+def with_own_code(here):
+    """model.h5 has a layer of its own, and a Lambda that uses a global name."""
+    import tf_keras
+
+    own = {}
+    exec(CODE.replace("import keras", "import tf_keras as keras"), own)
+    layers = [
+        tf_keras.Input((3,)),
+        own["Gate"](),
+        tf_keras.layers.Lambda(lambda x: x * FACTOR, name="stretch"),
+    ]
+    model, random = tf_keras.Sequential(layers), np.random.default_rng(0)
+    model.set_weights([random.normal(size=weight.shape) for weight in model.get_weights()])
+    model.save("model.h5")
+    x = random.normal(size=(2, 3)).astype("float32")
+    np.savez("reference.npz", in0=x, out0=model(x))
+
+
+def test_code_is_refused_by_name_until_it_is_supplied(with_own_code):
+    with pytest.raises(ValueError, match="Gate"):
+        load("model.h5")
+    found = {each.rule: each for each in faults("model.h5")}
+    assert found["unknown-layer"].facts["layer"] == "Gate"
+    assert "x * FACTOR" in found["lambda-layer"].message and "named stretch" in found["lambda-layer"].help
+    assert tfdebugkit.fix("model.h5", "refused").model is None
+
+    Path("我的 code.py").write_text(CODE)
+    report = tfdebugkit.fix("model.h5", "fixed", custom_objects="我的 code.py", reference="reference.npz")
+    assert report.verified == "matches"
+    assert_predicts(load(report.model, custom_objects=runpy.run_path("我的 code.py")), "reference.npz")
+    assert not tfdebugkit.fix("fixed", "again", custom_objects="我的 code.py", quick=True).applied
+
+
+def test_a_supplied_lambda_alone_is_reason_to_write_a_copy(here):
+    import tf_keras
+
+    x = tf_keras.Input((3,))
+    tf_keras.Model(x, tf_keras.layers.Lambda(lambda x: x * FACTOR, name="stretch")(x)).save("model.h5")
+    Path("own.py").write_text(CODE)
+    report = tfdebugkit.fix("model.h5", "fixed", custom_objects="own.py", quick=True)
+    assert np.all(load(report.model, custom_objects=runpy.run_path("own.py"))(np.ones((1, 3))) == FACTOR)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        (
+            "    def build",
+            "    def __init__(self):\n        pass\n    def build",
+            "unexpected keyword argument",
+        ),
+        ("import keras", "from keras.engine import Layer", "No module named 'keras.engine'"),
+        ("Dense(shape[-1])", "Dense(7)", r"makes weights of the shapes \[3, 7\]"),
+        ("class Gate(", "class Gate((", "cannot be read as Python"),
+    ],
+)
+def test_faults_in_the_users_code_are_named(with_own_code, old, new, says):
+    Path("own.py").write_text(CODE.replace(old, new))
+    with pytest.raises(tfdebugkit.UsageError, match=says) as raised:
+        tfdebugkit.fix("model.h5", "fixed", custom_objects="own.py")
+    assert "class_name" not in str(raised.value) and not Path("fixed").exists()
+
+
+def test_the_original_of_a_lambda_runs_only_with_trust(here):
+    import sys
+
+    import tf_keras
+
+    tf_keras.Sequential([tf_keras.layers.Lambda(lambda x: x / 127.5 - 1, input_shape=(2,))]).save("model.h5")
+    report = tfdebugkit.fix("model.h5", "wary", reference_python=sys.executable)
+    assert report.verified == "runs" and "--trust" in report.findings[0].message
+    assert (
+        tfdebugkit.fix("model.h5", "sure", reference_python=sys.executable, trust=True).verified == "matches"
+    )
