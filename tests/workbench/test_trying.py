@@ -76,6 +76,13 @@ def test_a_model_that_reads_files_runs_only_when_it_is_trusted():
     assert "private words" in run(tabs, "x.npy")
 
 
+def test_too_few_rows_for_a_fixed_batch_get_their_own_answers():
+    np.save("x.npy", [[1], [2]])
+    tabs = desk_at(freeze("g.pb", lambda tf: tf.placeholder(tf.float32, [5, 1], "x") * 3), "Try it")
+    assert "repeated to fill a batch of 5" in run(tabs, "x.npy")
+    assert [each.tolist() for each in tabs.panels["Try it"].answer.outputs.values()] == [[[3], [6]]]
+
+
 def test_the_prediction_can_be_chosen_where_there_are_several():
     def build(tf):
         for n in range(12):

@@ -35,7 +35,7 @@ class Feed:
     array: Any
     how: str  # what was done to the file
     picture: Any = None  # an image as the model sees it, from 0 to 255
-    repeated: bool = False  # one example fills a batch of a fixed size
+    examples: int | None = None  # how many there are, if they were repeated to fill a batch of a fixed size
 
 
 def read_file(path: str) -> bytes:
@@ -91,20 +91,22 @@ def _dtype(row: TensorRow) -> Any:
 
 
 def _batched(row: TensorRow, array: Any, how: str, picture: Any = None) -> Feed:
-    """One example gets a batch axis, and is repeated if the batch has a fixed size."""
+    """One example gets a batch axis. Too few for a batch of a fixed size are repeated."""
 
     def fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
         return len(shape) == len(wanted) and all(b in (None, a) for a, b in zip(shape, wanted, strict=True))
 
     if row.shape is None or fits(array.shape, row.shape):
         return Feed(array, how, picture)
-    example = array[0] if array.shape[:1] == (1,) and array.ndim == len(row.shape) else array
-    if not row.shape or not fits(example.shape, row.shape[1:]):
+    batch = array if array.ndim == len(row.shape) else array[None]
+    rows = (row.shape[0] or 1) if row.shape else 0
+    if not (batch.ndim and 0 < len(batch) <= rows and fits(batch.shape[1:], row.shape[1:])):
         raise UsageError(f"{row.name} takes {shape_text(row.shape)}, and {how} is {shape_text(array.shape)}")
-    rows = row.shape[0] or 1
-    _refuse_too_large(row, rows * example.size)
-    how += f", repeated to fill a batch of {rows:,}" if rows > 1 else ""
-    return Feed(np.repeat(example[None], rows, 0), how, picture, rows > 1)
+    if len(batch) == rows:
+        return Feed(batch, how, picture)
+    _refuse_too_large(row, rows * batch[0].size)
+    how += f", repeated to fill a batch of {rows:,}"
+    return Feed(batch[np.arange(rows) % len(batch)], how, picture, len(batch))
 
 
 def _refuse_too_large(row: TensorRow, elements: int) -> None:

@@ -49,10 +49,11 @@ class Trial:
         except WorkerError as error:
             why = " ".join(str(error).partition("Original stack trace")[0].split())
             raise UsageError(f"TensorFlow could not run the model on this: {why[:600]}") from None
-        if not (feeds and all(feed.repeated for feed in feeds)):
+        counts = {feed.examples for feed in feeds}
+        if len(counts) != 1 or (examples := counts.pop()) is None:
             return outputs
         batch = feeds[0].array.shape[:1]
-        return {name: value[:1] if value.shape[:1] == batch else value for name, value in outputs.items()}
+        return {name: x[:examples] if x.shape[:1] == batch else x for name, x in outputs.items()}
 
 
 class GraphRunner(GraphVerifier):
