@@ -1,4 +1,4 @@
-"""The C++ loader fails as reported, and each of three mends makes it decode what TensorFlow 1.15 did."""
+"""The C++ loader fails as reported, and each of three repairs makes it decode what TensorFlow 1.15 did."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What the engine's structure promises: formats plug in, every repair is saved, and a crash is no pass."""
+"""What the engine's structure promises: formats plug in, every repair is saved, and a crash is not a pass."""
 
 import base64
 import dataclasses

@@ -1,11 +1,13 @@
 """Errors that real TensorFlow raised, as raised and as people paste them."""
 
 import html
+import json
 import re
 
 import pytest
 
 from tfdebugkit.engine.explain.causes import explain
+from tfdebugkit.engine.explain.logs import read_log
 
 VERSIONS = ["0.12.1", "1.5.0", "1.15.5", "2.2.3", "2.15.1", "2.22.0"]
 
@@ -78,7 +80,26 @@ def test_pasting_changes_neither_the_rule_nor_the_names(form, version, recording
         ("logits_run", "2.22.0", {}, "24 rows for 6 labels, 4 times as many"),
         ("keras_sparse", "2.15.1", {}, "the labels are one-hot"),
         ("keras2_savedmodel", "2.22.0", {}, 'TFSMLayer("../keras2/savedmodel"'),
-        ("keras2_depthwise", "2.22.0", {}, "tf_keras.models.load_model"),
+        ("keras2_depthwise", "2.22.0", {"layer": "DepthwiseConv2D"}, "Keras 3 is loading a file of Keras 2"),
+        ("keras2_lstm", "2.22.0", {"layer": "LSTM"}, "LSTM takes time_major in TensorFlow 1.15 to 2.15"),
+        ("layer_keras2_json", "2.22.0", {"layer": "Sequential"}, "Keras 3 is loading a file of Keras 2"),
+        ("layer_keras3_hdf5", "2.15.1", {"layer": "InputLayer"}, "Keras 2 is loading a file of Keras 3"),
+        ("layer_keras3_archive", "2.15.1", {}, "tfdebugkit fix MODEL -o OUT --target"),
+        ("layer_without_kwargs", "2.22.0", {"layer": "Gate"}, "does not take **kwargs"),
+        ("layer_lambda_global", "1.15.5", {"path": "g.h5"}, "the global name halve"),
+        (
+            "eager_type_add",
+            "2.22.0",
+            {"op": "AddV2", "dtypes": ["float32", "int32"]},
+            "tf.cast(x, tf.float32)",
+        ),
+        ("type_matmul", "1.15.5", {"op": "MatMul", "dtype": "float64"}, "NumPy and pandas make float64"),
+        ("lite_select_op", "2.22.0", {"op": "MatrixDeterminant"}, "SELECT_TF_OPS"),
+        ("lite_newer_version", "2.22.0", {"op": "EXP"}, "older than the converter"),
+        ("layer_stateful_other", "2.22.0", {}, "its batch size is fixed"),
+        ("op_transposed_size", "1.15.5", {}, "a transposed convolution cannot give"),
+        ("load_collection", "2.22.0", {"nodes": ["gone"]}, "a collection of the meta graph"),
+        ("log_state_unparsed", "2.22.0", {"path": "run/checkpoint"}, ""),
     ],
 )
 def test_the_answer_reasons_from_the_facts(case, version, facts, words, recorded):
@@ -86,6 +107,38 @@ def test_the_answer_reasons_from_the_facts(case, version, facts, words, recorded
     assert finding.severity == "error"
     assert facts.items() <= finding.facts.items()
     assert words in f"{finding.message}\n{finding.help}"
+
+
+REPLIES = {
+    "grpc": lambda status, text: (
+        "_InactiveRpcError: <_InactiveRpcError of RPC that terminated with:\n"
+        f'\tstatus = StatusCode.{status}\n\tdetails = "{text}"\n'
+        f'\tdebug_error_string = "{json.dumps({"grpc_message": text, "grpc_status": 3})}"\n>'
+    ),
+    "rest": lambda status, text: json.dumps({"error": text}).replace("'", "\\u0027"),
+    "bytes": lambda status, text: repr(json.dumps({"error": text}).encode()),
+}
+
+
+@pytest.mark.parametrize("reply", REPLIES)
+@pytest.mark.parametrize("case", ["op_table", "broadcast_run", "type_fed", "gather_range", "op_feed_absent"])
+def test_an_error_inside_a_reply_of_serving(case, reply, recorded):
+    """The envelopes are ours, after the layout of gRPC's and Serving's."""
+    whole = recorded(case, "1.15.5")
+    kind, text = re.findall(r"errors_impl\.(\w+)Error: (.*(?:\n\t .*)?)", whole)[0]
+    status = re.sub("(?<=[a-z])(?=[A-Z])", "_", kind).upper()
+    assert rules(REPLIES[reply](status, text)) == rules(whole) != []
+
+
+def test_a_range_is_not_a_shape(recorded):
+    (finding,) = explain(recorded("gather_range")).findings
+    assert "[0, 100)" in recorded("gather_range") and "shapes" not in finding.facts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("padding", [1, 4094, 100_000])
+def test_a_log_that_is_padded_with_nuls(encoding, padding, recorded):
+    assert rules(read_log((recorded("gpu_pin") + "\0" * padding).encode(encoding))) == ["device-pin"]
 
 
 def test_a_long_log_gives_each_cause_once_and_in_order(recorded):
@@ -108,5 +161,5 @@ def test_a_wrapper_is_reported_only_without_its_cause(recorded):
     lines = recorded("key_missing").splitlines()
     wrapper = next(line for line in lines if "NotFoundError: Key _CHECKPOINTABLE" in line)
     (finding,) = explain(wrapper).findings
-    assert "no variable of yours" in finding.message
+    assert "not a variable of yours" in finding.message
     assert "variable" not in finding.facts

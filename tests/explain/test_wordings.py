@@ -3,16 +3,22 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from tfdebugkit.engine.explain.causes import explain
+from tfdebugkit.engine.explain.logs import plain_text
 from tfdebugkit.engine.explain.matching import Haystack
 from tfdebugkit.report import UsageError
 from tfdebugkit.rules import all_rules, error_patterns
 from tfdebugkit.rules.shape._factors import exact_size_clues, row_size_clues
 
 SYMPTOMS = [symptom for rule in all_rules().values() for symptom in rule.symptoms]
+
+LISTED = (Path(__file__).parent.parent / "fixtures" / "errors" / "from_reports.txt").read_text("utf-8")
+FROM_REPORTS = set(LISTED.partition("\n\n")[2].splitlines())
 
 
 def spellings(wording):
@@ -23,8 +29,20 @@ def spellings(wording):
     return [text for choice in group[1].split("|") for text in spellings(f"{start} {choice} {end}")]
 
 
+def test_each_wording_is_recorded_or_marked_as_taken_from_reports(recordings):
+    texts = [Haystack(plain_text("\n".join(each.values()))) for each in recordings.values()]
+    unrecorded = {
+        wording
+        for symptom in SYMPTOMS
+        for wording in symptom.wordings
+        if not any(text.matches(replace(symptom, wordings=[wording])) for text in texts)
+    }
+    assert unrecorded == FROM_REPORTS
+
+
 @pytest.mark.parametrize(("number", "shape"), [("7", "(None, 3)"), ("0", "()"), ("-1", "[0,?,1,5]")])
-def test_every_wording_matches_itself_and_its_reader_copes(number, shape):
+def test_no_reader_crashes_on_odd_values(number, shape):
+    """The texts are built from the wordings, so this shows nothing about what TensorFlow prints."""
     values = dict.fromkeys(error_patterns.FIELDS, "Abc") | {"given": shape, "expected": "[4]"}
     values |= dict.fromkeys(["have", "need", "number"], number)
     for symptom in SYMPTOMS:

@@ -1,4 +1,4 @@
-"""The recorded cases of tools/record_kernels.py, and how a result is held against one."""
+"""The recorded cases of tools/record_kernels.py, and how a result is compared with one."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A folder that is being trained into changes while it is read. That is no fault of its checkpoints."""
+"""A folder that is being trained into changes while it is read. That is not a fault of its checkpoints."""
 
 import contextlib
 import time

@@ -16,7 +16,9 @@ from functools import cache
 
 GAP = 400
 QUOTES = "'\"`‘’“”"
-SHAPE = r"[\[(（](?:[\s,，]|-?\d|L|None|\?|null|Dimension\((?:\d{1,12}|None)\)){0,120}[\])）]"
+_SIZES = r"(?:[\s,，]|-?\d|L|None|\?|null|Dimension\((?:\d{1,12}|None)\)){0,120}"
+# The brackets must pair, since [0, 3) is a range.
+SHAPE = rf"(?:\[{_SIZES}\]|[(（]{_SIZES}[)）])"
 
 _SPACE = rf"[\s{QUOTES}：，]{{0,8}}"
 _NAME = r"[\w./:>@+-]{0,300}\w"
@@ -30,6 +32,7 @@ _PATH_END = (
 _WORDS_AFTER_PATH = re.compile(
     r"(\.(?:ckpt|h5|hdf5|keras|pb|meta|index)(?a:[\w.-]*))(?:\s|[^\0-\x7f])[^\\/]*$"
 )
+_LOG_PREFIX = re.compile(r"^(?:WARNING|ERROR|INFO|CRITICAL):\w{1,20}:")
 FIELDS = {
     **dict.fromkeys(["variable", "node", "layer", "device", "name"], rf"(?a:{_NAME}(?:\n{_NAME})??)"),
     **dict.fromkeys(
@@ -88,5 +91,5 @@ def fields(match: re.Match[str]) -> dict[str, str]:
     groups = match.groupdict().items()
     found = {name.partition("__")[0]: value.replace("\n", "").strip() for name, value in groups if value}
     if path := found.pop("file", found.get("path")):
-        found["path"] = _WORDS_AFTER_PATH.sub(r"\1", path)
+        found["path"] = _WORDS_AFTER_PATH.sub(r"\1", _LOG_PREFIX.sub("", path))
     return found

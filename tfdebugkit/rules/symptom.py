@@ -95,7 +95,8 @@ class MatchedError:
             key: self[key] for key in ("op", "attr", "path", "variable", "device", "layer")
         }
         known |= {"dtype": dtype_name(self["dtype"]), "nodes": [self.node] if self.node else []} | facts
-        known["shapes"] = [list(shape) for shape in known.get("shapes", [])]
+        stated = shapes_in(" ".join(self[name] for name in ("expected", "given")))
+        known["shapes"] = [list(shape) for shape in known.get("shapes") or stated]
         known = {key: value for key, value in known.items() if value}
         return Problem(severity, headline, list(filter(None, evidence)), help, known.get("path"), known)
 

@@ -17,7 +17,7 @@ from tfdebugkit.targets.schemas import answers, dtype_name, message
 
 
 def release(version: str) -> tuple[int, ...]:
-    """(1, 15) for "1.15.5", and () for what is no version."""
+    """(1, 15) for "1.15.5", and () for what is not a version."""
     found = re.match(r"v?(\d+)\.(\d+)", version)
     return tuple(map(int, found.groups())) if found else ()
 

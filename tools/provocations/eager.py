@@ -176,7 +176,9 @@ def cases():
         found["keras3_tf_function"] = lambda: tf.reshape(tf.keras.Input((8,)), [-1, 2])
         found["keras3_legacy_optimizer"] = lambda: tf.keras.optimizers.legacy.Adam()
         found["keras3_v1_layers"] = lambda: tf.compat.v1.layers.dense
-        for path in KERAS2.glob("*"):
+        for path in (
+            path for path in KERAS2.glob("*") if path.stem not in ("architecture", "huber", "nested")
+        ):
             found["keras2_" + path.stem] = lambda path=path: load_model(str(path))
     return found
 

@@ -39,7 +39,7 @@ def extend(site: Site) -> None:
 def _empty_key(site: Site) -> Proto:
     empty, dtype = origin_of(site.scope, site.node.input[0])[0], attribute(site.node, "key_dtype")
     if empty is None or empty.op != "Const" or (dtype != "string" and dtype not in UNUSED_KEYS):
-        raise Refusal("its empty key is no integer or string constant")
+        raise Refusal("its empty key is not an integer or string constant")
     tensor = empty.attr["value"].tensor
     if UNUSED_KEYS.get(dtype, UNUSED_TEXT_KEY) in stored_elements(tensor, dtype).tolist():
         raise Refusal("its empty key is the value that would mark deleted keys")

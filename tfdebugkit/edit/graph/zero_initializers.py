@@ -1,4 +1,4 @@
-"""The two ops with which tf.contrib zeroed a variable. They write to it, so they are no lowerings."""
+"""The two ops with which tf.contrib zeroed a variable. They write to it, so they are not lowerings."""
 
 from tfdebugkit.edit.graph.nodes import add_node, drop_attrs, forget_op, set_attrs
 from tfdebugkit.edit.plans import Refusal

@@ -18,6 +18,10 @@ MOST_FINDINGS = 20
 MOST_READINGS = 40  # of one symptom, from each end of the text
 LONGEST_TRACEBACK = 30_000
 _LOADING = re.compile(r"(?:Restoring parameters from|Reading SavedModel from:) ([^\s'\"]{1,500})\s")
+_LOADER_CALL = re.compile(
+    r"\b(?:load_model|load_weights|import_meta_graph|restore|saved_model\.load|load_checkpoint|latest_checkpoint)"
+    r"""\((?:\w+, ?)?(?:\w+=)?r?["'‘]([^"'‘’\n%{]{1,300})["'’][,)]"""
+)
 _TENSORFLOW = (
     r"tensorflow|keras|\btf\.|graph_?def|saved_?model|\.pb\b|ckpt|load_model|load_weights|RestoreV2|DataLoss"
     r"|data.loss:|InvalidArgument|\[\[\W*node|\[Op:|(model|weights)\w*\.h(df)?5"
@@ -97,7 +101,9 @@ def _read(symptom: Symptom, error: MatchedError) -> Problem | None:
 
 
 def _being_loaded(error: MatchedError) -> str:
-    """Many errors name no file, but the log has just said which one it was loading."""
+    """Many errors name no file, but the log or the traceback has just said which one was being loaded."""
+    if called := _LOADER_CALL.findall(error.before):
+        return called[-1]
     paths = _LOADING.findall(error.text, max(0, error.start - 4000), error.start)
     return (
         paths[-1]
@@ -114,7 +120,7 @@ def _causes(readings: list[_Reading]) -> list[_Reading]:
             statements[-1].append(reading)
         else:
             statements.append([reading])
-    best = [min(rivals, key=_weakness) for rivals in statements]
+    best = list(map(_best_of, statements))
     if any(r.symptom.rank != "aftermath" and r.problem.severity == "error" for r in best):
         best = [reading for reading in best if reading.symptom.rank != "aftermath"]
     distinct: dict[object, _Reading] = {}
@@ -124,6 +130,15 @@ def _causes(readings: list[_Reading]) -> list[_Reading]:
         if key not in distinct or len(reading.problem.facts) > len(distinct[key].problem.facts):
             distinct[key] = reading
     return sorted(distinct.values(), key=lambda reading: SEVERITIES.index(reading.problem.severity))
+
+
+def _best_of(rivals: list[_Reading]) -> _Reading:
+    """With the path that another part of the same message states."""
+    best = min(rivals, key=_weakness)
+    path = next((each.problem.facts["path"] for each in rivals if "path" in each.problem.facts), None)
+    if path is None or "path" in best.problem.facts:
+        return best
+    return replace(best, problem=replace(best.problem, file=path, facts=best.problem.facts | {"path": path}))
 
 
 def _weakness(reading: _Reading) -> tuple[int, bool]:
@@ -142,9 +157,12 @@ def _continues(earlier: _Reading, later: _Reading) -> bool:
     families = {earlier.rule.family, later.rule.family}
     akin = len(families) == 1 or families == {"path", "file"}
     if links := len(re.findall("During handling of the above|was the direct cause of", between)):
-        return (akin or families == {"shape", "restore"}) and between.count("Traceback (most recent") <= links
+        return (akin or families in ({"shape", "restore"}, {"kernel", "version"})) and between.count(
+            "Traceback (most recent"
+        ) <= links
     if not akin or gap > 200 or re.search(r"Error\b|\d\d:\d\d:\d\d|\.cc:\d", between):
         return False
     if families == {"shape"} and between.count("\n") <= 1 and earlier.symptom is not later.symptom:
         return True
-    return "\n" not in between and (earlier.symptom is not later.symptom or not later.error.fields)
+    is_same_subject = not earlier.error.fields or later.error.fields in ({}, earlier.error.fields)
+    return "\n" not in between and (earlier.symptom is not later.symptom or is_same_subject)

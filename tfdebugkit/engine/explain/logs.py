@@ -15,6 +15,13 @@ _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|[←␛\ufffd])\[[\d;?]{0,20}
 _ENTITY = re.compile(r"&(?:quot|lt|gt|amp|nbsp|apos|#39|#x27|#34);")
 # As in JSON and gRPC replies. A backslash and an n before a letter may be part of a Windows path.
 _ESCAPED_BREAK = re.compile(r"\\(?:r\\)?n(?:\\[nt]){0,4}(?=[ \[(\"']|[A-Z][a-z]+ )")
+_STATUS = re.compile(
+    r"""StatusCode\.([A-Z_]{7,20}),?(?:\s|\\[nt]){1,12}details ?= ?\\?["']"""
+    r"|\b(INVALID_ARGUMENT|FAILED_PRECONDITION|NOT_FOUND|DATA_LOSS|OUT_OF_RANGE|UNIMPLEMENTED): "
+)
+_JSON_ERROR = re.compile(r"""["']error["']: ?["']""")
+_ESCAPED_LETTER = re.compile(r"\\{1,2}u(00[23][0-9a-fA-F])")
+_ESCAPED_TWICE = re.compile(r"\\\\n\\\\t")
 _REST_OF_PATH = re.compile(r"(?=.{0,200}(ckpt|\.index|-of-\d|\.h5|\.pb))(?!\.{0,2}/)[\w./\\-]{1,200}")
 _NEW_RECORD = re.compile(
     r"\s{2}|\t|\d{4}-\d\d-\d\d|[IWEF](?:\d{4})? |Traceback|[\w.]{0,80}(?:Error|Exception)\b[ :]|[A-Z]{4,8}:"
@@ -37,8 +44,9 @@ def read_log(source: Path | bytes) -> str:
         except OSError as error:
             raise UsageError(f"cannot read {name}: {error.strerror}") from None
     require_within_limit(len(source))
-    decoded = decode(source)
-    text = decoded.text if decoded else ""
+    # A log that was cut or rotated is padded with NULs. Fours leave UTF-16 and UTF-32 aligned.
+    decoded = decode(re.sub(rb"(?:\0{4})+", b"", source))
+    text = decoded.text.strip("\0") if decoded else ""
     if decoded is None or text.count("\0") * 50 > len(text):
         raise UsageError(f"{name} is not text: explain reads error messages, and check reads models")
     return _notebook_errors(text, name) if re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text) else text
@@ -65,7 +73,7 @@ def plain_text(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = _COLOUR.sub("", text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = _ESCAPED_BREAK.sub("\n", text)
+    text = _ESCAPED_BREAK.sub("\n", _out_of_replies(text))
     for mark, plain in [
         ('\\"', '"'),
         ("\\'", "'"),
@@ -73,10 +81,24 @@ def plain_text(text: str) -> str:
         ("\u200b", ""),
         ("\ufeff", ""),
         ("**", ""),
+        ("\0", ""),
     ]:
         text = text.replace(mark, plain)
     lines = (line.lstrip(" \t>").rstrip() for line in _unwrapped(text).split("\n"))
     return re.sub(r"[ \t][ \t][ \t]+", " ", "\n".join(filter(None, lines)))
+
+
+def _out_of_replies(text: str) -> str:
+    """An error in a reply of gRPC or of Serving's REST API, as TensorFlow would have raised it."""
+
+    def as_exception(status: re.Match[str]) -> str:
+        if status[2]:  # as earlier releases spelled it
+            return status[2].capitalize().replace("_", " ") + ": "
+        return status[1].title().replace("_", "") + "Error: "
+
+    text = _JSON_ERROR.sub("Error: ", _STATUS.sub(as_exception, text))
+    text = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return _ESCAPED_TWICE.sub(r"\\n", text)
 
 
 def _unwrapped(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from tfdebugkit.rules.error_patterns import anchors, fields, pattern, squeezed
@@ -19,6 +20,7 @@ _STRING_IN_CODE = re.compile(
 _STRING_UNDER_FRAME = re.compile(
     r'File "[^\n]*", line \d+, in \S+\n(?! *[\w.]*(?:Error|Exception): )[^\n]*[=(\[,] ?[rfb]?[\'"][^\n]*\Z'
 )
+_START_OF_MESSAGE = re.compile(r"\n| [\w.]{1,80}(?:Error|Version): ")
 _BLANK_IN_CODE = re.compile(r"%[sdr]\b|\{[\w.]*\}(?!\})")
 
 
@@ -39,14 +41,23 @@ class Haystack:
         for wording in symptom.wordings:
             for piece in self._candidates(wording):
                 start, end = piece * PIECE, (piece + 1) * PIECE
-                for match in pattern(wording).finditer(self.text, max(0, start - REACH), end + REACH):
+                for match in self._outside_source_code(wording, max(0, start - REACH), end + REACH):
                     span = range(*match.span())
                     if span.start < end and span.stop > start and taken.isdisjoint(span):
                         taken.update(span)
-                        if not self._is_source_code(match):
-                            found.append(MatchedError(self.text, span.start, span.stop, fields(match), found))
+                        found.append(MatchedError(self.text, span.start, span.stop, fields(match), found))
         found.sort(key=lambda error: error.start)
         return found
+
+    def _outside_source_code(self, wording: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        while match := pattern(wording).search(self.text, start, end):
+            if self._is_source_code(match):
+                # It may run on into the real message.
+                message = _START_OF_MESSAGE.search(self.text, match.start() + 1, match.end())
+                start = message.start() if message else match.end()
+            else:
+                yield match
+                start = match.end()
 
     def _candidates(self, wording: str) -> list[int]:
         longest, *others = anchors(wording)
@@ -77,7 +88,7 @@ class Haystack:
             return True
         if _STRING_UNDER_FRAME.search(self.text[max(0, match.start() - 500) : match.start()]):
             return True
-        if re.match(r"\w*Error: ", match[0]):
+        if re.match(r"\w*(Error|Version): ", match[0]):
             return False
         lead = self.text[max(0, match.start() - 200) : match.start()]
         lead = re.split(r"(?:Error|Exception)(?: \(see above for traceback\))?: ", lead)[-1]

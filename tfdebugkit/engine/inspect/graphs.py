@@ -51,7 +51,7 @@ def _matching_nodes(graph: Graph, pattern: str) -> list[NodeRow]:
     try:
         search = re.compile(pattern, re.IGNORECASE).search
     except re.error as error:
-        raise UsageError(f"{pattern!r} is no regular expression: {error}") from None
+        raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
     sites = (Site(scope, node) for scope in graph.scopes for node in scope.nodes)
     found = (site for site in sites if search(site.name) or search(site.node.op))
     return [NodeRow(site.name, site.node.op, list(site.node.input)) for site in found]

@@ -111,7 +111,9 @@ def read_bundle(index: Path, data_file: Callable[[int, int], Path]) -> Bundle:
 def _raise(error: Exception, index: Path, content: Content) -> Bundle:
     if isinstance(error, NoFooter) and content is Content.INDEX:
         raise Damage("truncated", index, "its last 48 bytes, which say where its entries are, are gone")
-    raise Damage("corrupt", index, "it is no checkpoint index" if isinstance(error, NoFooter) else str(error))
+    raise Damage(
+        "corrupt", index, "it is not a checkpoint index" if isinstance(error, NoFooter) else str(error)
+    )
 
 
 def _with_line_ends_undone(data: bytes, index: Path) -> Bundle | None:

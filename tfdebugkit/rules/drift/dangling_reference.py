@@ -53,5 +53,15 @@ SYMPTOMS = [
             help="tfdebugkit fix MODEL -o OUT writes a copy without it",
         ),
         ["Node {node} expects to be colocated with unknown node {name}"],
-    )
+    ),
+    Symptom(
+        answer(
+            "a collection of the meta graph names {node}, which is not in the graph",
+            "a queue runner that gave a scope for an op, or a tool that pruned the graph, left it there",
+            help="tfdebugkit fix MODEL -o OUT writes a copy without it",
+        ),
+        ["The name {node}/ refers to <an Operation not in the graph|a Tensor which does not exist>"],
+        rank="specific",
+        needs=r"import_scoped_meta_graph|import_meta_graph\([^\n]*\n?\s*KeyError",
+    ),
 ]

@@ -47,6 +47,7 @@ SYMPTOMS = [
             "Variable {variable} already exists, disallowed",
             "At least two variables have the same name: {variable}",
             "Duplicate node name in graph: {node}",
+            "ValueError: Node {node} is not unique",
             "Trying to share variable {variable}, but specified shape",
         ],
     )

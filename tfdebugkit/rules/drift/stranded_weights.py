@@ -3,7 +3,7 @@
 `import_graph_def` brings in nodes and no collections, so the optimizer and a default Saver do not know the
 imported variables. The loss falls, only the new layer learns, and the checkpoint lacks the rest. Building the
 forward pass again also leaves the old output name on the old model. A backbone that is frozen on purpose, and
-saved, is no fault. The graph's code has to change, so `fix` offers nothing.
+saved, is not a fault. The graph's code has to change, so `fix` offers nothing.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """A file cannot be opened.
 
-Its permissions forbid it, another program has locked it, or it is no regular file.
+Its permissions forbid it, another program has locked it, or it is not a regular file.
 """
 
 from collections.abc import Iterator

@@ -73,7 +73,7 @@ def unregistered(error: MatchedError) -> Problem | None:
 def key_error(error: MatchedError) -> Problem | None:
     """Old importers look an op up in a plain dict. Any other dict raises the same error."""
     op = error["op"]
-    if not op[0].isupper() or re.match("[/:]", error.text[error.end : error.end + 1]):
+    if not op[0].isupper() or re.match(r"[/:]| [a-z]", error.text[error.end : error.end + 2]):
         return None
     if re.search(r"op_dict\[|_op_def_cache\[|_RemoveDefaultAttrs", error.before[-400:]):
         return unregistered(error)

@@ -8,11 +8,14 @@ layers. For any other Lambda, write the function in a file, name it as the layer
 `--custom-objects FILE.py`.
 """
 
+import re
 from collections.abc import Iterator
 
-from tfdebugkit.formatting import aligned, count
+from tfdebugkit.formatting import aligned, count, literal
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.keras_traceback import file_in, fix_command
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 from tfdebugkit.rules.version._keras import class_of, keras_case, named
 
 BY_RELEASE = True
@@ -71,3 +74,19 @@ def check(case: Case) -> Iterator[Problem]:
                 [named(rebuilt)],
             ),
         )
+
+
+def _explain(error: MatchedError) -> Problem | None:
+    if not re.search(r"<lambda>|Lambda|self\.function\(", error.before[-600:] + error.after):
+        return None
+    return error.problem(
+        f"a Lambda layer uses the global name {error['name']}, which was not saved with its code",
+        help=f"to rebuild it from stock layers, run: {fix_command(error)}\n"
+        f"or load it with custom_objects={{{literal(error['name'])}: {error['name']}}}",
+        path=file_in(error),
+    )
+
+
+SYMPTOMS = [
+    Symptom(_explain, ["<global|> name {name} is not defined"], needs=r"keras|Lambda\.call|load_model")
+]

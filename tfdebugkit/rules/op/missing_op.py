@@ -106,7 +106,6 @@ SYMPTOMS = [
             "Op type not registered {op}",
             "No op named {op} in defined operations",
             "Op {op} is not registered",
-            "Encountered unresolved custom op: {op}",
         ],
     ),
     Symptom(

@@ -10,14 +10,19 @@ For an old file, put that code in a file, written for the Keras that you have no
 FILE.py` then repairs all the rest, and runs that file to place and verify the weights.
 """
 
+import re
 from collections.abc import Iterator
 
 from tfdebugkit.formatting import aligned, literal, some
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.keras_traceback import fix_command
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Symptom
 from tfdebugkit.rules.version._keras import keras_case, named
+from tfdebugkit.targets.releases.catalogue import releases
+from tfdebugkit.targets.releases.keras import recorded_vocabulary, releases_with_layer
 
+OF_EVERY_LAYER = ("name", "trainable", "dtype")
 _WORDINGS = [
     "Error: Unknown <layer|activation <function|>|loss function|metric <function|>|optimizer|initializer"
     "|regularizer|constraint>: {layer}",
@@ -61,8 +66,41 @@ def _explain(error: MatchedError) -> Problem:
         f"the Keras file uses {name}, and this program has no code registered under that name",
         "a Keras file stores the names and settings of custom parts, not their code",
         help=f"import it, and load with custom_objects={{{literal(name)}: {code}}}"
-        + ("; to predict only, compile=False is enough" if for_training else ""),
+        + ("; to predict only, compile=False is enough" if for_training else "")
+        + f"\nif another Keras wrote the file, run: {fix_command(error, '--custom-objects', 'FILE.py')}",
     )
 
 
-SYMPTOMS = [Symptom(_explain, _WORDINGS, shared=True)]
+def _explain_constructor(error: MatchedError) -> Problem | None:
+    rebuilt = re.findall(r"deserializing class \W?(\w+)|(\w+)\._*\Z", error.before)
+    layer = "".join(rebuilt[-1]) if rebuilt else ""
+    of_keras = recorded_vocabulary(releases()[-1].position).classes.values()
+    if (
+        releases_with_layer(layer)
+        or any(layer in group for group in of_keras)
+        or not (layer or error["attr"] in OF_EVERY_LAYER)
+    ):
+        return None
+    if error["attr"] not in OF_EVERY_LAYER:
+        return error.problem(
+            f"the saved settings of {layer} hold {error['attr']}, which its __init__ does not take",
+            help="use the version of that class that saved the file, or make get_config and __init__ agree",
+            layer=layer,
+        )
+    return error.problem(
+        f"the __init__ of {layer or 'a layer of your own'} does not take **kwargs",
+        f"Keras saves {error['attr']} for every layer, and hands it back on loading; the file is sound",
+        help="write def __init__(self, ..., **kwargs), and call super().__init__(**kwargs) in it",
+        layer=layer,
+    )
+
+
+SYMPTOMS = [
+    Symptom(_explain, _WORDINGS, shared=True),
+    Symptom(
+        _explain_constructor,
+        ["__init__() got an unexpected keyword argument {attr}"],
+        rank="specific",
+        needs=r"deserialize_keras_object|when deserializing class|from_config",
+    ),
+]

@@ -1,8 +1,8 @@
 """The path is a folder, or one file of the model, where TensorFlow wants a prefix or a SavedModel's folder.
 
-This is no fault of the model. Given a folder, a `.meta` or a `.data` file, TensorFlow says "not an sstable"
-or "Could not open"; given the `.index` file, it opens an empty checkpoint and can restore nothing in silence.
-The note gives the exact string to hand to TensorFlow.
+This is not a fault of the model. Given a folder, a `.meta` or a `.data` file, TensorFlow says "not an
+sstable" or "Could not open"; given the `.index` file, it opens an empty checkpoint and can restore nothing in
+silence. The note gives the exact string to hand to TensorFlow.
 """
 
 import re

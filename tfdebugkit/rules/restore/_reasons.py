@@ -45,7 +45,7 @@ def unnamed_cause(error: MatchedError) -> Problem | None:
         return None
     return error.problem(
         "a restore failed, and this part of the text does not give the cause",
-        f"{OBJECT_GRAPH} is no variable of yours: a Saver looks for it after a restore has failed"
+        f"{OBJECT_GRAPH} is not a variable of yours: a Saver looks for it after a restore has failed"
         if OBJECT_GRAPH in error.after
         else "",
         "the cause is usually a variable that the checkpoint lacks, named after `Original error:`",

@@ -1,8 +1,8 @@
 """The graph looks values up in a table that nothing fills.
 
-A table is no variable, so its content is in neither a checkpoint nor a frozen graph: an initializer fills it.
-Freezing keeps only what the outputs need, and drops that initializer unless `init_all_tables` is named among
-them. The content is then lost, and the model must be frozen again from its source.
+A table is not a variable, so its content is in neither a checkpoint nor a frozen graph: an initializer fills
+it. Freezing keeps only what the outputs need, and drops that initializer unless `init_all_tables` is named
+among them. The content is then lost, and the model must be frozen again from its source.
 
 A SavedModel that has the initializer and does not run it when it is loaded is repaired by `fix`.
 """

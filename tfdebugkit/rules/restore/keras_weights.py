@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
+from tfdebugkit.rules.keras_traceback import file_in, fix_command
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.restore._reasons import other_shape
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
@@ -56,7 +57,25 @@ def _explain_layer_count(error: MatchedError) -> Problem:
     )
 
 
+def _explain_empty_layer(error: MatchedError) -> Problem:
+    return error.problem(
+        f"Keras finds no weights for {error['layer']} in the file",
+        *causes(
+            "Keras 2 saved it, or saved it on Windows, and the weights lie under other names",
+            "the model differs from the saved one",
+        ),
+        help=f"for a whole model, run: {fix_command(error)}\n"
+        "for weights alone, call tfdebugkit.load_weights(model, PATH)",
+        path=file_in(error),
+    )
+
+
 SYMPTOMS = [
+    Symptom(
+        _explain_empty_layer,
+        ["Layer {layer} expected {need} variables, but received 0 variables"],
+        rank="specific",
+    ),
     Symptom(
         _explain_layer_count,
         [

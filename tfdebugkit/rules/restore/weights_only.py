@@ -1,7 +1,7 @@
 """A Keras file holds weights and no architecture, or an architecture and no weights.
 
-That is no fault: `save_weights` and `to_json` write such files. `load_model` cannot load either alone. Build
-the model in code and call `load_weights`, or put the two files side by side, or name the weights with
+That is not a fault: `save_weights` and `to_json` write such files. `load_model` cannot load either alone.
+Build the model in code and call `load_weights`, or put the two files side by side, or name the weights with
 `--checkpoint`.
 """
 

@@ -112,8 +112,41 @@ SYMPTOMS = [
             "Shapes used to initialize variables must be fully-defined",
             "The shape of the input to Flatten is not fully defined",
             "as_list() is not defined on an unknown TensorShape",
-            "Shape of a new variable ({variable}) must be fully defined",
         ],
+    ),
+    Symptom(
+        operands(
+            "a shape that must be known when the graph is built has a size that is left open",
+            "decoded images and py_func results have no shape until one is set",
+            help="state it with tf.ensure_shape(x, SHAPE), or take the size at run time from tf.shape(x)",
+        ),
+        [
+            "Shape of a new variable ({variable}) must be fully defined",
+            "All shapes must be fully defined",
+            "Shape {given} is not fully defined",
+            "initial_value must have a shape specified",
+            "initializer passed is not valid ... shape should be fully defined",
+            "Cannot convert a partially known TensorShape",
+            "None is only supported in the 1st dimension",
+            "Provide an input shape for input array",
+        ],
+    ),
+    Symptom(
+        operands(
+            "a stateful recurrent layer keeps one state for each row, so its batch size is fixed",
+            help="give the input that batch size, and feed whole batches of it (drop_remainder=True); "
+            "for another size, build the model again and copy the weights",
+        ),
+        [
+            "If a RNN is stateful, <it needs to know its batch size|a complete input_shape must be provided>",
+            "When using stateful=True in a RNN, the batch size must be static",
+            "If an RNN is stateful, the batch size of the input sequences must be the same",
+            "In a stateful network, you should only pass inputs with a number of samples",
+            "batch_size argument value {have} is incompatible with the specified batch size of your Input",
+            "Specified a list with shape {expected} from a tensor with shape {given}",
+            "Invalid input_h shape",
+        ],
+        rank="specific",
     ),
     Symptom(
         operands(

@@ -11,6 +11,7 @@ from tfdebugkit.edit.plans import for_each
 from tfdebugkit.formatting import count
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
+from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.targets.schemas import Proto
 
 BY_RELEASE = True
@@ -43,3 +44,14 @@ def check(case: Case) -> Iterator[Problem]:
 
 def _mark(optimizer: Proto) -> None:
     optimizer.user_object.identifier = REBUILT_BY_TENSORFLOW
+
+
+SYMPTOMS = [
+    Symptom(
+        answer(
+            "the SavedModel holds an optimizer of Keras 2, which TensorFlow cannot rebuild with Keras 3",
+            help="tfdebugkit fix MODEL -o OUT writes a copy that loads, with all its values",
+        ),
+        ["_UserObject object has no attribute add_slot"],
+    )
+]

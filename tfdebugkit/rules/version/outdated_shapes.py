@@ -63,6 +63,7 @@ SYMPTOMS = [
             " of another shape",
             help="tfdebugkit fix MODEL -o OUT writes a copy without the noted shapes",
         ),
-        [NOTED_SHAPES_ERROR],
+        [NOTED_SHAPES_ERROR + " <for output ... must be equal|>"],
+        rank="specific",
     ),
 ]

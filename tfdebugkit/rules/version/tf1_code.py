@@ -40,6 +40,11 @@ def _explain(error: MatchedError) -> Problem | None:
     name = error["word"]
     if name == "contrib":
         return _CONTRIB(error)
+    if name == "estimator":
+        return error.problem(
+            "Estimators are in TensorFlow only up to 2.15",
+            help="to use what one has trained, run: tfdebugkit fix MODEL_DIR -o OUT --to saved-model",
+        )
     if not _MOVED.fullmatch(name) or "keras" in error["name"]:
         return None
     return error.problem(f"{name} belongs to TensorFlow 1, and is now under tf.compat.v1", help=_COMPAT)
@@ -72,5 +77,6 @@ SYMPTOMS = [
             "Input split_dim of Split Op has type float32 that does not match expected type of int32",
             "with named arguments (labels=",
         ],
+        rank="specific",
     ),
 ]

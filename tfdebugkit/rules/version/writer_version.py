@@ -26,7 +26,7 @@ def check(case: Case) -> Iterator[Problem]:
         number = ".".join(map(str, (*(release(version) or (0, 0)), 0)))
         yield Problem(
             "error" if case.tensorflow.release >= FIRST_RELEASE_THAT_PARSES_IT else "warning",
-            f"the writer's version {version!r} is no version number, "
+            f"the writer's version {version!r} is not a version number, "
             "and today's TensorFlow raises InvalidVersion",
             help=f"run: {case.fix_command()}",
             file=case.graph_path,

@@ -1,0 +1,32 @@
+"""What an error from loading a Keras file shows of the file, and of the Keras that loads it."""
+
+import re
+
+from tfdebugkit.formatting import command, path_argument
+from tfdebugkit.rules.error_patterns import QUOTES
+from tfdebugkit.rules.symptom import MatchedError
+
+LOADING = r"load_model|from_config|deserializ|model_from_json"
+_FRAME = r"-packages[\\/](keras[\\/]src[\\/](models|legacy|ops|layers[\\/]layer\.py|trainers|backend[\\/])"
+_FRAME += (
+    r"|(tf_)?keras[\\/](src[\\/])?(engine|saving[\\/]legacy)|tf_keras|tensorflow\w*[\\/]python[\\/]keras)"
+)
+_FILE = re.compile(
+    rf"load_(?:model|weights)\(\s*(?:filepath=)?r?[{QUOTES}]([^{QUOTES}\n]{{1,300}}\.(?:h5|hdf5|keras))[{QUOTES}]"
+)
+
+
+def loader_is_keras_3(error: MatchedError) -> bool | None:
+    """None if no frame of the traceback shows it."""
+    found = re.search(_FRAME, error.before)
+    return bool(found[2]) if found else None
+
+
+def file_in(error: MatchedError) -> str:
+    """The path, if the traceback shows the call that names it."""
+    named = _FILE.findall(error.text, max(0, error.start - 20_000), error.start)
+    return error["path"] or (named[-1] if named else "")
+
+
+def fix_command(error: MatchedError, *flags: str) -> str:
+    return command("fix", path_argument(file_in(error) or "MODEL"), "-o", "OUT", *flags)
