@@ -89,10 +89,10 @@ def test_repairing_a_broken_model_in_the_workbench(lab, page):
     expect(bench).to_contain_text(f"1 error in 我的 models/{HOSTILE}/frozen.pb")
     expect(bench.locator(MARKUP)).to_have_count(0)
     bench.get_by_role("button", name="Repair a copy").click()
-    bench.get_by_label("Write the copy to").fill("mended")
+    bench.get_by_label("Write the copy to").fill("repaired")
     bench.get_by_role("button", name=re.compile("Repair$")).click()
     expect(bench).to_contain_text("Verified: TensorFlow loads and runs it")
-    assert tfdebugkit.check(lab.folder / "mended/frozen.pb").ok
+    assert tfdebugkit.check(lab.folder / "repaired/frozen.pb").ok
 
 
 def test_exporting_and_trying_a_model_in_a_narrow_window(lab, page):

@@ -1,4 +1,4 @@
-"""Every mystery is really broken, its solution really mends it, and a tempting wrong answer is refused."""
+"""Every mystery is really broken, its solution really repairs it, and a tempting wrong answer is refused."""
 
 from pathlib import Path
 

@@ -83,6 +83,15 @@ def test_too_few_rows_for_a_fixed_batch_get_their_own_answers():
     assert [each.tolist() for each in tabs.panels["Try it"].answer.outputs.values()] == [[[3], [6]]]
 
 
+def test_the_tables_of_a_frozen_graph_are_filled_first():
+    def build(tf):
+        table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["a", "b"], [41, 42]), 0)
+        table.lookup(tf.placeholder(tf.string, [None], "words"))
+
+    Path("word.txt").write_text("b\n")
+    assert "[42]" in run(desk_at(freeze("g.pb", build), "Try it"), "word.txt")
+
+
 def test_the_prediction_can_be_chosen_where_there_are_several():
     def build(tf):
         for n in range(12):

@@ -20,7 +20,7 @@ Settings = dict[str, list[str]]
 
 WORD = r"""(?:'[^'\n]*'|"[^"\n]*"|[\w@%+=:,./\\^?-]*[\w/\\=?]|\.\.?(?=$|\n| -))(?:'[^'\n]*'|"[^"\n]*")*"""
 BLANK = r"[A-Z]{3,}"
-# In a sentence, what follows a flag is its value only if it is no ordinary word.
+# In a sentence, what follows a flag is its value, unless it is an ordinary word.
 VALUE_IN_PROSE = rf"(?={BLANK}|(?:{'|'.join(FORMS)})\b|[\w-]*[=./\\:]\w|\d){WORD}"
 
 

@@ -102,6 +102,7 @@ class RunGraph(Job[RunResult]):
     restore: tuple[str, str] | None
     feeds: bytes
     fetches: list[str]
+    first: tuple[str, ...] = ()  # nodes to run before the fetches
 
     def answer(self, returned: Any) -> RunResult:
         if "error" in returned:

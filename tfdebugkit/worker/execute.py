@@ -58,7 +58,12 @@ def load_as_object(folder: str, tags: List[str], calls: Dict[str, Dict[str, str]
 
 
 def run(
-    source: Dict[str, Any], tags: List[str], restore: Optional[List[str]], feeds: bytes, fetches: List[str]
+    source: Dict[str, Any],
+    tags: List[str],
+    restore: Optional[List[str]],
+    feeds: bytes,
+    fetches: List[str],
+    first: List[str],
 ) -> Dict[str, Any]:
     """Raises if the model does not load. Arrays travel as .npz, the one form that every NumPy reads."""
     with _inside(source["folder"]), tf.Graph().as_default(), tf.Session() as session:
@@ -66,6 +71,7 @@ def run(
         # A session finds kernels and devices for the whole graph at its first run.
         session.run(tf.no_op())
         try:
+            session.run(list(first))
             results = session.run(fetches, _unpack(feeds)) if fetches else []
         except Exception as error:
             return {"error": (type(error).__name__, str(getattr(error, "message", error)))}

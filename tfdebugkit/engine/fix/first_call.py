@@ -91,6 +91,14 @@ def _signature_call(graph: Graph) -> list[str]:
     return ["inputs = {", *entries, "}", "outputs = predict(**inputs)"]
 
 
+def table_fills(graph: Graph) -> list[str]:
+    """The nodes that fill lookup tables, other than by a restore."""
+    top = graph.top
+    fills = [node.name for node in top.nodes if node.op.startswith(("InitializeTable", "LookupTableImport"))]
+    restoring = top.descendants(node.name for node in top.with_op(*roles.RESTORE_OPS))
+    return [name for name in fills if name not in restoring]
+
+
 def _session_call(model: Model, graph: Graph, options: Options) -> list[str]:
     interface, top = interface_of(model, options), graph.top
     if interface.doubt:
@@ -101,9 +109,7 @@ def _session_call(model: Model, graph: Graph, options: Options) -> list[str]:
         return []
     settable = [e for e in interface.switches if top.by_name[node_of(e.name)].op != "VarHandleOp"]
     feeds |= {each.name: repr(each.value) for each in settable}
-    fills = [node.name for node in top.nodes if node.op.startswith(("InitializeTable", "LookupTableImport"))]
-    restoring = top.descendants(node.name for node in top.with_op(*roles.RESTORE_OPS))
-    fills = [] if model.location.is_folder else [name for name in fills if name not in restoring]
+    fills = [] if model.location.is_folder else table_fills(graph)
     lines = [f"session.run([{', '.join(map(literal, fills))}])"] if fills else []
     if _stays_in_training(graph, list(chosen.predictions), interface.switches):
         lines.append(IN_TRAINING)

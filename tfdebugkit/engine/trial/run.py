@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tfdebugkit.engine.fix.first_call import table_fills
 from tfdebugkit.engine.interface import interface_of
 from tfdebugkit.engine.trial.files import Feed
 from tfdebugkit.engine.verify import arrays
@@ -84,8 +85,15 @@ class GraphRunner(GraphVerifier):
                     f"{switch.name} keeps the graph in training; try a copy made with --to keras"
                 )
             feeds[switch.name] = np.asarray(switch.value, switch.dtype)
-        _refuse(self._load_risk(self.model) or self._risk(self.graph, fetches, feeds))
-        packed = _packed(self.interpreter.run(run_job(self.source, self.graph, feeds, fetches)))
+        # The loaders of a meta graph fill its tables. A bare graph leaves that to its user.
+        fills = table_fills(self.graph) if self.graph.meta is None else []
+        _refuse(
+            self._load_risk(self.model)
+            or self._risk(self.graph, fills, {})
+            or self._risk(self.graph, fetches, feeds)
+        )
+        job = replace(run_job(self.source, self.graph, feeds, fetches), first=tuple(fills))
+        packed = _packed(self.interpreter.run(job))
         return arrays.unpack(packed, [self.keys.get(name, name) for name in fetches])
 
 

@@ -85,9 +85,13 @@ def answer(
     """`files` has a name and the content for each input."""
     names = read_labels(labels) if labels else []
     feeds = [feed_for(row, *file, scaling) for row, file in zip(trial.inputs, files, strict=True)]
-    outputs = trial.run(feeds)
     warnings = dict.fromkeys(each.rule for each in selection.report.findings if each.severity == "warning")
-    doubts = [f"The model has warnings ({some(warnings)}), so its answer may be wrong."] * bool(warnings)
+    advice = f"The model has warnings ({some(warnings)})"
+    try:
+        outputs = trial.run(feeds)
+    except UsageError as error:
+        raise UsageError(f"{error}\n{advice}: try a repaired copy." if warnings else str(error)) from None
+    doubts = [f"{advice}, so its answer may be wrong."] * bool(warnings)
     if names and all(value.shape[-1:] != (len(names),) for value in outputs.values()):
         doubts.append(f"No output has {len(names):,} values, so the names in {labels} were not used.")
     if broken := [name for name, x in outputs.items() if x.dtype.kind == "f" and not np.isfinite(x).all()]:

@@ -59,7 +59,7 @@ CASES = [
         lambda x: 1 / np.mean(1 / x),
         "return 1 / tf.reduce_mean(tf.math.reciprocal(x))",
         "return 1 / tf.reduce_mean(tf.math.reciprocal(tf.cast(x, tf.float64)))",
-        "The reciprocal of a speed is no integer. Where must the cast go?",
+        "The reciprocal of a speed is not an integer. Where must the cast go?",
         "Reciprocal has an int64 kernel on a GPU only, and no integer could hold the result. Cast first.",
     ),
 ]

@@ -48,7 +48,7 @@ class Case:
 CASES = [
     Case(
         use_identity,
-        "It loads, and most dates come out right. It was mended last year by someone who has since left.",
+        "It loads, and most dates come out right. It was repaired last year by someone who has since left.",
         ("Decode 01/02/03.", COMPARE, "The inputs are step_ids, parent_ids, decoder/Cast and end_token."),
         "GatherTree became Identity. No check can know what a node used to be: put it back, then fix.",
         EDIT_THEN_FIX.format(
@@ -59,7 +59,7 @@ CASES = [
     Case(
         move_to_addons,
         "It was ported to TensorFlow 2 on a machine with two GPUs, and now it does not load.",
-        (f'Run tfdebugkit.check("{GRAPH}").', "There are two faults, and one call mends both."),
+        (f'Run tfdebugkit.check("{GRAPH}").', "There are two faults, and one call repairs both."),
         "The op is Addons>GatherTree, and is pinned to a second GPU. Addons no longer loads.",
         'def repair(path):\n    return tfdebugkit.fix(path, "repaired").model',
     ),
