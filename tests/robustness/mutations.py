@@ -74,12 +74,12 @@ def try_case(seed, scratch):
         raise TimeoutError(file)
 
 
-def main(count, first=0):
+def main(count, first=0, attempt=try_case):
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:
         for seed in range(first, first + count):
             try:
-                try_case(seed, Path(scratch))
+                attempt(seed, Path(scratch))
             except Exception:
                 failures += 1
                 print(f"seed {seed}:", *traceback.format_exc().splitlines()[-4:], sep="\n  ", flush=True)
