@@ -48,6 +48,9 @@ def randomize(model, images, random):
         if isinstance(layer, tf_keras.layers.BatchNormalization):
             layer.momentum = 0.0
     model(images, training=True)
+    for weight in model.non_trainable_weights:
+        if "moving_variance" in weight.name:  # One near zero would magnify rounding errors.
+            weight.assign_add(np.full(weight.shape, 0.1 * np.mean(weight), "float32"))
 
 
 def judge(name, suffix, folder):
@@ -64,7 +67,7 @@ def judge(name, suffix, folder):
         np.asarray(each(images[:4])) for each in (original, keras.models.load_model(report.model))
     )
     difference, spread = np.abs(outputs - expected).max(), np.ptp(expected, axis=0).max()
-    return difference < 1e-2 * spread, f"differs by {difference:.1e}, where images differ by {spread:.1e}"
+    return difference < 1e-3 * spread, f"differs by {difference:.1e}, where images differ by {spread:.1e}"
 
 
 def main(names):
@@ -73,6 +76,7 @@ def main(names):
     for name in names or MODELS:
         for suffix in (".h5", ".keras"):
             tf_keras.backend.clear_session()
+            tf_keras.utils.set_random_seed(0)
             with tempfile.TemporaryDirectory() as folder:
                 matches, detail = judge(name, suffix, Path(folder))
             failures += not matches

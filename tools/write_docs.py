@@ -1,4 +1,4 @@
-"""Write docs/rules.md, and the generated tables of docs/legacy-models.md."""
+"""Write docs/rules.md, and the generated tables of docs/legacy-models.md and docs/keras.md."""
 
 import re
 from pathlib import Path
@@ -7,11 +7,15 @@ from tfdebugkit.edit.graph.gained_inputs import OLD_INPUT_COUNTS
 from tfdebugkit.edit.graph.op_forms import FORMS
 from tfdebugkit.edit.graph.successors import SUCCESSORS
 from tfdebugkit.edit.graph.zero_initializers import OPS as ZERO_INITIALIZERS
+from tfdebugkit.formats.keras.history import CODE, CONVOLUTION, DENSE, HISTORY, RECURRENT, UNCHANGED, History
 from tfdebugkit.report import FAMILIES
 from tfdebugkit.rules import all_rules
 from tfdebugkit.rules.version._changes import CHANGES
+from tfdebugkit.targets.releases.catalogue import spans
+from tfdebugkit.targets.releases.keras import releases_with_layer
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
+KERAS_1_NAMES = {*CONVOLUTION, *DENSE, *RECURRENT}
 NOTICE = "<!-- Written by tools/write_docs.py (`make docs`) from the rules' own pages. -->"
 
 
@@ -57,9 +61,40 @@ def changes_table():
     return table(["Op", "Old answer up to", "What changed"], rows)
 
 
-def legacy_page():
-    text = (DOCS / "legacy-models.md").read_text("utf-8")
-    for name, content in (("ops", ops_table()), ("changes", changes_table())):
+def layer_history(kind, history):
+    """What a copy changes, in a few words."""
+    if kind in CODE:
+        return "[Rebuilt from its code](keras-lambda.md)"
+    if history.rebuilt_from:
+        return "Rebuilt from other layers"
+    renamed = dict.fromkeys(old for old in history.renamed if old not in KERAS_1_NAMES)
+    parts = [
+        history.becomes and f"becomes `{history.becomes}`",
+        len(renamed) < len(history.renamed) and "the arguments of Keras 1 are renamed",
+        *(f"`{old}` becomes `{history.renamed[old]}`" for old in renamed),
+        history.dropped and f"leaves out {code(history.dropped)}",
+    ]
+    text = "; ".join(filter(None, parts)) or "unchanged"
+    return text[0].upper() + text[1:]
+
+
+def layers_table():
+    groups = {}
+    for kind, history in sorted((dict.fromkeys(UNCHANGED, History()) | HISTORY).items()):
+        is_public = kind not in CODE and releases_with_layer(kind)
+        groups.setdefault((history.since, spans(is_public or []), layer_history(kind, history)), []).append(
+            kind
+        )
+    rows = [
+        (code(kinds), ".".join(map(str, since)), releases, what)
+        for (since, releases, what), kinds in groups.items()
+    ]
+    return table(["Class", "Read from Keras", "In `tf.keras.layers` of", "In the copy"], rows)
+
+
+def with_tables(page, **tables):
+    text = (DOCS / page).read_text("utf-8")
+    for name, content in tables.items():
         start, end = f"<!-- {name}: written by tools/write_docs.py -->\n", f"<!-- end of {name} -->"
         before, _, after = re.split(f"({re.escape(start)}.*?{end})", text, flags=re.S)
         text = f"{before}{start}{content}\n{end}{after}"
@@ -67,7 +102,11 @@ def legacy_page():
 
 
 def pages():
-    return {DOCS / "rules.md": rules_page(), DOCS / "legacy-models.md": legacy_page()}
+    return {
+        DOCS / "rules.md": rules_page(),
+        DOCS / "legacy-models.md": with_tables("legacy-models.md", ops=ops_table(), changes=changes_table()),
+        DOCS / "keras.md": with_tables("keras.md", layers=layers_table()),
+    }
 
 
 if __name__ == "__main__":

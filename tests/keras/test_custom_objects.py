@@ -10,7 +10,7 @@ import tfdebugkit
 from tests.keras.stock import assert_predicts, load
 from tests.support import faults
 
-pytestmark = pytest.mark.keras3
+pytestmark = pytest.mark.newest
 
 CODE = """
 import keras

@@ -1,6 +1,6 @@
 import pytest
 
-pytestmark = pytest.mark.keras3
+pytestmark = pytest.mark.newest
 
 
 @pytest.mark.parametrize("seed", [*range(8), 54])

@@ -10,7 +10,7 @@ import tfdebugkit
 from tests.keras.conftest import RECORDINGS
 from tests.keras.stock import assert_predicts, load
 
-pytestmark = pytest.mark.keras3
+pytestmark = pytest.mark.newest
 
 WRITERS = sorted(path.name.removesuffix(".tar.xz") for path in RECORDINGS.iterdir())
 REFUSED = {

@@ -13,7 +13,7 @@ from tests.keras.stock import assert_predicts, load
 from tests.keras_code.recorded import FOLDER
 from tests.support import faults, only_fault, repaired
 
-pytestmark = pytest.mark.keras3
+pytestmark = pytest.mark.newest
 
 
 @pytest.mark.parametrize(

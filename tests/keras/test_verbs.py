@@ -94,7 +94,7 @@ def test_a_target_that_is_not_installed_gets_its_form_and_is_not_run(recorded):
     assert any("2.10 is not installed" in each.why for each in report.skipped)
 
 
-@pytest.mark.keras3
+@pytest.mark.newest
 @pytest.mark.parametrize(
     "name", ["compiled", "hard_sigmoid", "nested_and_shared", "masked_stack", "initial_state", "operations"]
 )

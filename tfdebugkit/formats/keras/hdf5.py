@@ -54,10 +54,11 @@ class Child:
             process.communicate()
 
     def ask(self, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+        seconds = limits.HDF5_SECONDS + request["size"] // limits.HDF5_BYTES_PER_SECOND
         with self.lock:
             process = self.start()
             assert process.stdin and process.stdout
-            deadline = threading.Timer(limits.HDF5_SECONDS, process.kill)
+            deadline = threading.Timer(seconds, process.kill)
             deadline.start()
             try:
                 process.stdin.write(json.dumps(request).encode() + b"\n")

@@ -216,14 +216,14 @@ def _of_sequential(network: Network, config: Config, origin: Origin) -> Found:
 
 def _of_functional(network: Network, config: Config) -> Found:
     layers = {layer.name: layer for layer in network.written_layers}
-    for layer in layers.values():
+    for layer in (layer for layer in layers.values() if layer.kind != "InputLayer"):
         for node in (layer.written or {}).get("inbound_nodes") or ():
             args, kwargs = arguments(node, layers)
             is_old = isinstance(node, list) or "args" not in node
             if is_old and layer.kind not in CODE:
                 if any(found_in(kwargs, Reference)):
                     yield "a tensor given by keyword", layer
-                elif layer.kind in RECURRENT and isinstance(args[0], list):
+                elif layer.kind in RECURRENT and args and isinstance(args[0], list):
                     yield "an initial state among the inputs", layer
                 elif isinstance(node, dict):
                     yield "inputs given as a dict", layer

@@ -147,6 +147,8 @@ def _functional(name: str, config: Config, writer: Writer) -> Network:
     for layer, entry in zip(layers, config["layers"], strict=True):
         nodes = [[]] if layer.kind == "InputLayer" else entry["inbound_nodes"]
         calls[layer.name] = [Call(layer, *arguments(n, by_name, layer.kind in OP_LAYERS)) for n in nodes]
+        if layer.kind != "InputLayer" and not all(nodes):
+            raise Malformed(f"{layer.name} is called on nothing")
 
     def from_zero(end: Reference) -> Reference:
         counts_itself = writer.release >= (3,) and by_name[end.layer].kind == "Functional"
