@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+OLDEST := build/oldest
 
-.PHONY: setup lab test lint unit notebooks bench fuzz docs outputs handouts
+.PHONY: setup lab test lint unit oldest notebooks bench fuzz docs outputs handouts
 
 setup: $(READY)
 
@@ -28,6 +29,20 @@ notebooks: setup
 
 unit: setup
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The oldest host that is supported, with the kit added as docs/install.md says. No version there may change.
+$(OLDEST)/.ready: pyproject.toml tools/install_beside.py
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python -m pip install --quiet tensorflow-cpu==2.15.1 protobuf==3.20.3
+	$(OLDEST)/bin/python -m pip freeze >$(OLDEST)/before.txt
+	$(OLDEST)/bin/python tools/install_beside.py
+	$(OLDEST)/bin/python -m pip freeze >$(OLDEST)/after.txt
+	! grep --invert-match --line-regexp --fixed-strings --file $(OLDEST)/after.txt $(OLDEST)/before.txt
+	$(OLDEST)/bin/python -m pip install --quiet hypothesis pytest-timeout pytest-xdist
+	touch $@
+
+oldest: $(OLDEST)/.ready
+	$(OLDEST)/bin/pytest -q -n 2 --dist loadfile -m "not newest" $$(grep -v '^#' tests/on_oldest_host.txt)
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py

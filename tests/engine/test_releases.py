@@ -1,10 +1,12 @@
 """Recorded releases as targets, and the range of those that load a model."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 import tfdebugkit
 from tests.support import FIXTURES, about, command, faults, freeze, only_fault, stock_run, v1
@@ -115,3 +117,10 @@ def test_a_target_is_one_thing(here):
         tfdebugkit.check(raw("Square"), target=2.10)
     with pytest.raises(tfdebugkit.UsageError, match="not both"):
         tfdebugkit.check("g.pb", target="2.10", python=sys.executable)
+
+
+@pytest.mark.parametrize("version", ["2.15.0", "2.16.2", "2.22.1"])
+def test_pip_leaves_a_supported_tensorflow_alone(version):
+    project = (Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8")
+    (needed,) = map(Requirement, re.findall(r'"(tensorflow\b[^"]*\d)"', project))
+    assert version in needed.specifier and "2.14.1" not in needed.specifier

@@ -1,6 +1,5 @@
 """Turn a node into a call of a function. It keeps its name, so nothing that refers to it changes."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,6 +77,8 @@ class Wrapper:
         for index, (result, dtype) in enumerate(zip(results, types, strict=True)):
             function.signature.output_arg.add(name=f"output_{index}", type=dtype)
             function.ret[f"output_{index}"] = result
+        import hashlib  # Every check imports this module, and few need it.
+
         digest = hashlib.sha256(function.SerializeToString(deterministic=True)).hexdigest()[:12]
         function.signature.name = f"{FUNCTION_PREFIX}{purpose}_{digest}"
         replace_with_call(site, [function], output_names(site.node, self._ops[site.node.op]))

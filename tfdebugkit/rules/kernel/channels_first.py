@@ -22,7 +22,7 @@ BY_RELEASE = True
 def check(case: Case) -> Iterator[Problem]:
     tensorflow = case.tensorflow
     layouts = LAYOUTS | (BATCH_NORM_LAYOUTS if tensorflow.release < (2, 2) else {})
-    sites = case.placed_sites(*filter(tensorflow.has_op, layouts))
+    sites = [site for site in case.placed_sites(*layouts) if tensorflow.has_op(site.node.op)]
     sites = [site for site in sites if str(attribute(site.node, "data_format")) in LAST_OF]
     if not sites:
         return

@@ -31,7 +31,8 @@ def releases() -> tuple[Release, ...]:
 
 def find_release(version: str) -> Release | None:
     """A patch number is passed over."""
-    return next((each for each in releases() if release(each.name) == release(version)), None)
+    name = ".".join(map(str, release(version)))
+    return next((each for each in releases() if each.name == name), None)
 
 
 def requirements(name: str) -> list[str]:

@@ -1,11 +1,14 @@
 """What the Keras of a recorded release accepts."""
 
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 from tfdebugkit.targets.releases.catalogue import Release, releases
-from tfdebugkit.targets.releases.history import change_in_force, packed_histories
+from tfdebugkit.targets.releases.history import change_in_force, changes, packed_histories
+
+Parts = dict[str, dict[str, Any]]
 
 
 def flattened(vocabulary: dict[str, Any]) -> dict[str, Any]:
@@ -21,15 +24,7 @@ def flattened(vocabulary: dict[str, Any]) -> dict[str, Any]:
 
 @cache
 def recorded_vocabulary(position: int) -> Vocabulary:
-    parts: dict[str, dict[str, Any]] = {"classes": {}, "functions": {}, "operations": {}}
-    for key in packed_histories("keras"):
-        if (value := change_in_force("keras", key, position)[1]) is not None:
-            part, group, *name = key.split()
-            if name:
-                parts[part][group][name[0]] = value
-            else:
-                parts[part][group] = value.copy()
-    release = releases()[position]
+    parts, release = _parts(position), releases()[position]
     return Vocabulary(
         release.keras, parts["classes"], parts["functions"], parts["operations"], release.pythons
     )
@@ -41,3 +36,29 @@ def releases_with_layer(layer: str, argument: str | None = None) -> list[Release
 
     key = f"classes layers {layer}"
     return [each for each in releases() if has_it(change_in_force("keras", key, each.position)[1])]
+
+
+@cache
+def _parts(position: int) -> Parts:
+    """Those of the release before, with this one's changes."""
+    before = _parts(position - 1) if position else {"classes": {}, "functions": {}, "operations": {}}
+    parts = {
+        part: {group: members.copy() for group, members in groups.items()} for part, groups in before.items()
+    }
+    for key, value in _changes_by_release()[position]:
+        part, group, *name = key.split()
+        holder, entry = (parts[part][group], name[0]) if name else (parts[part], group)
+        if value is None:
+            del holder[entry]
+        else:
+            holder[entry] = value.copy()
+    return parts
+
+
+@cache
+def _changes_by_release() -> dict[int, list[tuple[str, Any]]]:
+    found = defaultdict(list)
+    for key in packed_histories("keras"):
+        for position, value in changes("keras", key):
+            found[position].append((key, value))
+    return found

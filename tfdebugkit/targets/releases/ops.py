@@ -45,7 +45,8 @@ def releases_that_changed(op: str) -> set[int]:
     return {position for position, _ in changes("ops", op)}
 
 
-def releases_with_op(op: str, attribute: str | None = None) -> list[Release]:
+@cache
+def releases_with_op(op: str, attribute: str | None = None) -> Sequence[Release]:
     """It needs no TensorFlow, not even for its schemas, so that `explain` can ask."""
 
     def has_it(facts: dict[str, Any] | None) -> bool:
@@ -57,7 +58,12 @@ def releases_with_op(op: str, attribute: str | None = None) -> list[Release]:
 @cache
 def _definition_in(op: str, position: int) -> OpDef | None:
     facts = change_in_force("ops", op, position)[1]
-    return message("OpDef").FromString(bytes.fromhex(facts["definition"])) if facts else None
+    return _definition(facts["definition"]) if facts else None
+
+
+@cache
+def _definition(stored: str) -> OpDef:
+    return message("OpDef").FromString(bytes.fromhex(stored))
 
 
 @cache
