@@ -1,6 +1,6 @@
 """Record SavedModels of tf.keras, with their outputs, for tests/keras_code.
 
-PYTHON tools/record_keras_saved_models.py    with TensorFlow 2.3 or 2.15
+PYTHON tools/record_keras_saved_models.py    with TensorFlow 2.0, 2.2, 2.3 or 2.15
 """
 
 import os
@@ -49,6 +49,17 @@ def vocabularies():
     return keras.Model(x, outputs), np.array([["the café sat"], ["blue"], ["cat dog"]])
 
 
+def plain():
+    """The first releases store less of the config."""
+    stack = [
+        layers.Conv1D(2, 2, input_shape=(4, 3)),
+        layers.BatchNormalization(),
+        layers.Flatten(),
+        layers.Dense(2),
+    ]
+    return keras.Sequential(stack), RANDOM.normal(size=(2, 4, 3)).astype("float32")
+
+
 def words():
     """Up to TensorFlow 2.6, the table is in the checkpoint."""
     layer = layers.experimental.preprocessing.TextVectorization(output_sequence_length=3)
@@ -68,7 +79,7 @@ def subclassed():
 def record(build):
     model, x = build()
     model.predict(x)
-    for weight in model.weights if build in (nested, untraced) else []:
+    for weight in model.weights if build in (plain, nested, untraced) else []:
         if weight.name not in ("mean:0", "variance:0", "count:0"):
             weight.assign(RANDOM.uniform(0.1 if "variance" in weight.name else -1, 1, weight.shape))
     name = "saved-{}-{}".format(".".join(tf.__version__.split(".")[:2]), build.__name__)
@@ -80,9 +91,8 @@ def record(build):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for build in (
-            [nested, words]
-            if tf.__version__.startswith("2.3")
-            else [nested, untraced, vocabularies, subclassed]
+        builds = {"2.0": [plain], "2.2": [plain], "2.3": [nested, words]}
+        for build in builds.get(
+            tf.__version__.rpartition(".")[0], [nested, untraced, vocabularies, subclassed]
         ):
             record(build)

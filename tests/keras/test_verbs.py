@@ -52,6 +52,14 @@ def test_hdf5_is_known_under_any_name(recorded):
     assert_predicts(load(repaired("模型 best", quick=True)), "nested.npz")
 
 
+def test_an_unpacked_archive_is_read_with_its_writer(recorded):
+    shutil.unpack_archive(recorded("tensorflow-2.13-archive", "hard_sigmoid.keras"), "unpacked", "zip")
+    assert tfdebugkit.inspect("unpacked").keras == "Keras 2.13.1"
+    assert_predicts(
+        load(tfdebugkit.fix("unpacked", "fixed", to="keras", quick=True).model), "hard_sigmoid.npz"
+    )
+
+
 def test_inspect_gives_the_layers_the_ends_and_the_writer(recorded):
     found = tfdebugkit.inspect(recorded("keras-2.2.4-theano", "beside_json.json"))
     assert found.keras == "Keras 2.2.4 on Theano"

@@ -28,7 +28,16 @@ def layers_in(folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["2.3-nested", "2.3-words", "2.15-nested", "2.15-untraced", "2.15-vocabularies"]
+    "name",
+    [
+        "2.0-plain",
+        "2.2-plain",
+        "2.3-nested",
+        "2.3-words",
+        "2.15-nested",
+        "2.15-untraced",
+        "2.15-vocabularies",
+    ],
 )
 def test_the_copy_predicts_what_the_writer_did(name, tmp_path):
     folder = unpacked(name, tmp_path)

@@ -64,17 +64,17 @@ class Plan:
     @cached_property
     def code(self) -> list[Layer]:
         """The Lambdas and op layers that are not Keras 3's own."""
-        layers = [x for x in self.network.all_layers() if x.kind in CODE and x.module != CUSTOM]
-        return [x for x in layers if not is_stock_function(x.config.get("function"))]
+        layers = [x for x in self.origin.layers if x.kind in CODE and x.module != CUSTOM]
+        used = set(self.network.all_layers() if layers else ())
+        return [x for x in layers if x in used and not is_stock_function(x.config.get("function"))]
 
     @property
     def may_change_silently(self) -> bool:
         """A quick look, which spares most models the adaptation when only a verdict is wanted."""
-        calls = [call for each in self.network.all_networks() for call in each.calls]
-        return any(call.kwargs.get("training") for call in calls) or any(
-            layer.meanings or layer.kind == "Masking" or layer.config.get("mask_zero")
-            for layer in self.network.all_layers()
-        )
+        if any(x.meanings or x.kind == "Masking" or x.config.get("mask_zero") for x in self.origin.layers):
+            return True
+        networks = self.network.all_networks() if self.origin.writer.release >= (3,) else []
+        return any(call.kwargs.get("training") for each in networks for call in each.calls)
 
     @property
     def needs_new_form(self) -> bool:

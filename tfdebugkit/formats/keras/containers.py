@@ -71,8 +71,17 @@ def read_text(path: Path) -> Contents:
     if "keras_version" in config:
         contents.writer = Writer(str(config["keras_version"]), str(config.get("backend", "tensorflow")))
     elif "module" in config:
-        contents.writer = Writer("3")
+        contents.writer = Writer(_version_beside(path))
     return contents
+
+
+def _version_beside(path: Path) -> str:
+    """An archive that was unpacked, or saved with zipped=False, has its metadata beside its config."""
+    metadata = path.with_name("metadata.json")
+    if path.name != "config.json" or not metadata.is_file():
+        return "3"
+    config_text.check_size(metadata.stat().st_size)
+    return str(_parsed(config_text.from_json, metadata.read_bytes(), metadata).get("keras_version", "3"))
 
 
 def read_archive(path: Path, quick: bool) -> Contents:

@@ -25,6 +25,9 @@ Config = dict[str, Any]
 
 # The module of a layer whose code is the user's.
 CUSTOM = "custom"
+# The arguments whose value may be a layer, or a list of them.
+HOLDS_LAYERS = frozenset(["layer", "backward_layer", "cell", "cells", "activation"])
+NESTS = (list, tuple, dict)
 
 
 class Meaning(Enum):
@@ -108,7 +111,10 @@ class Layer:
     @property
     def parts(self) -> list["Layer"]:
         """The layers directly inside this one."""
-        return self.network.layers if self.network else list(found_in(self.config, Layer))
+        if self.network:
+            return self.network.layers
+        holders = [value for key, value in self.config.items() if key in HOLDS_LAYERS]
+        return list(found_in(holders, Layer)) if holders else []
 
     def walk(self) -> Iterator["Layer"]:
         yield self
@@ -160,6 +166,8 @@ class Origin:
     misfits: dict[str, str] = field(default_factory=dict)
     # The layers to which Keras 3 would not give the weights that were stored for them.
     misplaced: list[str] = field(default_factory=list)
+    # All of the file's layers as they were read, with those that no output needs.
+    layers: list[Layer] = field(default_factory=list, repr=False)
     # Keras 2 on Windows joined the groups of an archive with them.
     has_backslashes: bool = False
     # In a draft: the release of Keras that it is to be saved for.
@@ -292,7 +300,7 @@ def found_in(value: Any, wanted: type) -> Iterator[Any]:
         yield value
     elif isinstance(value, slice):
         yield from found_in([value.start, value.stop, value.step], wanted)
-    elif isinstance(value, list | tuple | dict):
+    elif isinstance(value, NESTS):
         for item in value.values() if isinstance(value, dict) else value:
             yield from found_in(item, wanted)
 

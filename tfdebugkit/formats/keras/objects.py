@@ -1,5 +1,6 @@
 """Initializers, regularizers and constraints, in every spelling, as Keras 3 spells them."""
 
+from functools import lru_cache
 from typing import Any
 
 from tfdebugkit.formats.keras.history import keras3
@@ -23,6 +24,7 @@ ARGUMENTS = {"m": "max_value", "low": "min_value", "high": "max_value"}
 IGNORED = ("name", "dtype")
 
 
+@lru_cache(1000)
 def group_of(argument: str) -> str | None:
     return next((group for ending, group in GROUPS.items() if argument.endswith(ending)), None)
 

@@ -10,7 +10,7 @@ from tfdebugkit.formats.keras.history import ACTIVATIONS_SINCE, CODE, NO_COUNTER
 from tfdebugkit.formats.keras.network import CUSTOM, Config, Layer, Network, Origin, Unsupported, found_in
 from tfdebugkit.formats.keras.nodes import Reference, arguments, ends
 from tfdebugkit.formats.keras.old_weights import written_config
-from tfdebugkit.formats.keras.upgrade import ACTIVATIONS, NOT_FLOAT, RECURRENT, every_layer
+from tfdebugkit.formats.keras.upgrade import ACTIVATIONS, NOT_FLOAT, RECURRENT
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 # Each reason, in words, with the layers that it concerns.
@@ -23,7 +23,7 @@ def obstacles(network: Network, target: Vocabulary, supplied: set[str]) -> Obsta
     origin = network.origin
     assert origin is not None
     found = list(_of_file(origin, target))
-    layers = [layer for layer in every_layer(network) if layer.written is not None]
+    layers = [layer for layer in origin.layers if layer.written is not None]
     if target.is_keras_3:
         found += [each for layer in layers for each in _of_layer(layer, origin, target)]
         found += [each for layer in layers for each in _of_values(layer, origin, target)]

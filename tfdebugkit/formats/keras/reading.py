@@ -60,8 +60,8 @@ def saved_network(model: Model) -> Network | None:
 
 def _finish(network: Network, origin: Origin, stored_by: Writer) -> Network:
     """For a network whose configs are upgraded, and whose weights are as they were stored."""
-    network.origin = origin
-    for layer in every_layer(network):
+    network.origin, origin.layers = origin, every_layer(network)
+    for layer in origin.layers:
         upgrade_weights(layer, stored_by)
         if origin.writer.release < (3,):
             _freeze_parts(layer)

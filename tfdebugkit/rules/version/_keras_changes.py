@@ -127,7 +127,7 @@ def problems(case: Case) -> Iterator[Problem]:
 def _verdicts(keras: KerasCase) -> Iterator[Problem]:
     """One adaptation serves all the releases whose layers mean the same."""
     plan, target = keras.plan, keras.plan.target
-    if not plan.may_change_silently or plan.obstacles or plan.code and target.is_keras_3:
+    if plan.obstacles or not plan.may_change_silently or plan.code and target.is_keras_3:
         return
     known = _CHANGES.setdefault(plan.network, {})
     era = target.release if target.is_keras_3 else (target.release < (2, 4),)

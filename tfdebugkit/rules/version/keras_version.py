@@ -13,7 +13,6 @@ before TensorFlow is imported. docs/keras.md has the details.
 
 from collections.abc import Iterator
 
-from tfdebugkit.formatting import aligned
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.version import _keras_errors
@@ -47,7 +46,7 @@ def check(case: Case) -> Iterator[Problem]:
                 keras.repair(f"Write the model for {keras.target}"),
             )
         return
-    lines = aligned([(reason, named(layers)) for reason, layers in plan.obstacles.items()])
+    lines = [f"{reason}: {named(layers)}" if layers else reason for reason, layers in plan.obstacles.items()]
     lines += _releases_with_its_words(keras)
     if plan.fails_only_in_compiling:
         lines.append(
