@@ -72,7 +72,7 @@ def test_inspect_gives_the_layers_the_ends_and_the_writer(recorded):
 
 
 def test_diff_shows_what_a_repair_changed(recorded):
-    path = recorded("keras-2.2.4-theano", "channels_first.h5")
+    path = recorded("keras-2.2.4-theano", "beside_json.json")
     text = str(tfdebugkit.diff(path, tfdebugkit.fix(path, "fixed", quick=True).model))
     assert any("changed" in line.split() and "kernel" in line for line in text.splitlines())
 

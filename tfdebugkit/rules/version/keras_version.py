@@ -22,11 +22,13 @@ BY_RELEASE = True
 LESSON = "06_it_worked_in_keras_2"
 SYMPTOMS = _keras_errors.SYMPTOMS
 
+MOST_IN_BRIEF = 2
+
 
 def check(case: Case) -> Iterator[Problem]:
     keras = keras_case(case)
     if keras and case.verdict_only:
-        yield from (Problem("error", reason) for reason in keras.plan.obstacles)
+        yield from (Problem("error", brief) for brief in _briefs(keras))
     if keras is None or case.verdict_only or not keras.plan.needs_new_form:
         return
     from tfdebugkit.edit.keras.adapt import Change
@@ -66,6 +68,13 @@ def check(case: Case) -> Iterator[Problem]:
             f"Write the model for {keras.target}", [f"dealt with: {each}" for each in plan.obstacles]
         ),
     )
+
+
+def _briefs(keras: KerasCase) -> list[str]:
+    reasons, plan = list(keras.plan.obstacles), keras.plan
+    if reasons and plan.target.is_keras_3 and plan.origin.writer.release < (3,):
+        return [f"Keras 3 ({'; '.join(reasons[:MOST_IN_BRIEF])})"]
+    return reasons
 
 
 def _releases_with_its_words(keras: KerasCase) -> list[str]:
