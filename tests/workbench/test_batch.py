@@ -156,6 +156,7 @@ def test_in_a_tree_a_model_without_the_input_only_skips_its_shapes():
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="the recipe is a shell script")
+@pytest.mark.newest
 def test_an_export_is_compared_and_tried():
     pixels = np.tile(np.uint8([0, 255]), (8, 4))
     Image.fromarray(pixels).save("upright.png")

@@ -41,6 +41,7 @@ def run(tabs, path):
     return text_of(tabs.tabs)
 
 
+@pytest.mark.newest
 def test_a_checkpoint_and_its_export_give_what_tensorflow_gives():
     Path("条纹 1.png").write_bytes(encoded(LEVEL))
     Path("labels.txt").write_bytes("\ufeffupright\r\nlevel\r\n".encode())
