@@ -46,9 +46,11 @@ oldest: $(OLDEST)/.ready
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/keras_files.py
 
 fuzz: setup
 	$(BIN)/python -m tests.robustness.mutations 100000
+	$(BIN)/python -m tests.robustness.keras_mutations 20000
 	$(BIN)/python -m tests.robustness.differential 10000
 
 docs: setup

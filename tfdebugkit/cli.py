@@ -202,4 +202,6 @@ def main() -> None:
             signal.signal(number, signal.default_int_handler)
     # A large graph is many small objects, and none of them garbage.
     gc.set_threshold(200_000)
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # Nor is there any point in going through them on the way out.
+    sys.exit(status)

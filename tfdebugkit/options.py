@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from tfdebugkit.files.paths import local
 from tfdebugkit.report import Shape, UsageError
@@ -22,8 +22,7 @@ MOST_SIZE = 2**31 - 1
 FORMS = ("keras", "saved-model", "npz")
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     flag: str
     help: str
     metavar: str | None = None  # None for a switch

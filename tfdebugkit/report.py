@@ -85,7 +85,7 @@ class ReleaseRange:
     releases: list[str]
     computes_the_same: list[str]  # those on which nothing is known to fail later, or to change its results
     obstacles: dict[str, list[str]]  # for each other release, why it does not load there
-    caveats: list[str]  # why it loads and does not compute the same
+    caveats: list[str]  # why it does not compute the same; or, if none loads it, what package would help
     install: str | None = None  # the line for the newest release that suits it best
     pythons: list[str] = field(default_factory=list)  # for that line
 

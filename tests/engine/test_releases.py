@@ -124,3 +124,8 @@ def test_pip_leaves_a_supported_tensorflow_alone(version):
     project = (Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8")
     (needed,) = map(Requirement, re.findall(r'"(tensorflow\b[^"]*\d)"', project))
     assert version in needed.specifier and "2.14.1" not in needed.specifier
+
+
+def test_an_op_of_contrib_says_where_it_can_be_had():
+    found = tfdebugkit.inspect(FIXTURES / "beam_saved_115" / "saved_model").loads_on
+    assert found.releases == [] and "1.15 after `import tensorflow.contrib.seq2seq`" in found.caveats[0]

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -35,7 +34,7 @@ def test_each_wording_is_recorded_or_marked_as_taken_from_reports(recordings):
         wording
         for symptom in SYMPTOMS
         for wording in symptom.wordings
-        if not any(text.matches(replace(symptom, wordings=[wording])) for text in texts)
+        if not any(text.matches(symptom._replace(wordings=[wording])) for text in texts)
     }
     assert unrecorded == FROM_REPORTS
 

@@ -299,7 +299,7 @@ def test_swapped_shards_are_put_back(here):
         (lambda tf, x: x * tf.Variable(1.0, collections=["local_variables"]), "error"),
         (lambda tf, x: x + tf.reshape(tf.placeholder_with_default(tf.ones([3]), None), [2]), "error"),
         (lambda tf, x: tf.reshape(x, [7, 7]), "made-up"),
-        (lambda tf, x: tf.io.decode_png(tf.placeholder(tf.string, [], "png")), "made-up"),
+        (lambda tf, x: tf.strings.to_number(tf.placeholder(tf.string, [], "text")), "made-up"),
         (lambda tf, x: tf.nn.conv2d(x[..., None, None], tf.ones([30, 1, 1, 1]), 1, "VALID"), "runs"),
     ],
 )

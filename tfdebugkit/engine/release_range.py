@@ -24,6 +24,8 @@ MOST_REASONS = 3
 class Fault(NamedTuple):
     spoils: Stage
     brief: str
+    # How to get what is missing from a package beside TensorFlow.
+    way_out: str = ""
 
 
 class NotJudged(Exception):
@@ -45,12 +47,13 @@ def release_range(model: Model, options: Options, result: Result) -> ReleaseRang
     same = [each for each in loading if not faults[each]]
     running = [each for each in loading if all(fault.spoils != "running" for fault in faults[each])]
     best = max(same or running, default=None)
+    ways_out = list(dict.fromkeys(fault.way_out for fault in faults[releases()[0]] if fault.way_out))
     return ReleaseRange(
         _summary(loading, obstacles),
         [each.name for each in loading],
         [each.name for each in same],
         {each.name: reasons for each, reasons in obstacles.items() if reasons},
-        _caveats({each: faults[each] for each in loading}),
+        _caveats({each: faults[each] for each in loading}) if loading else ways_out,
         install_line(best.name) if best else None,
         list(best.pythons) if best else [],
     )
@@ -83,7 +86,9 @@ def _problems(case: Case, rules: list[Rule]) -> list[Problem]:
 
 def _faults(problems: list[Problem]) -> list[Fault]:
     return [
-        Fault(each.spoils or "loading", each.brief or each.headline)
+        Fault(
+            each.spoils or "loading", each.brief or each.headline, each.help if "source" in each.facts else ""
+        )
         for each in problems
         if each.spoils or each.severity == "error"
     ]

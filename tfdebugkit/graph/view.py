@@ -31,7 +31,7 @@ def tensor_of(reference: str) -> str:
 
 
 def data_inputs(node: NodeDef) -> list[str]:
-    return [reference for reference in node.input if not reference.startswith("^")]
+    return [reference for reference in node.input[:] if reference[:1] != "^"]
 
 
 def attribute(node: NodeDef | FunctionDef, name: str, default: Any = None) -> Any:
@@ -41,10 +41,14 @@ def attribute(node: NodeDef | FunctionDef, name: str, default: Any = None) -> An
 
 def attribute_key(node: NodeDef) -> tuple[object, ...]:
     """Equal for nodes whose attributes are, but for a constant's value and the notes on shape and place."""
+    attrs = node.attr  # Its items() is written in Python, and several times as slow.
     return tuple(
         [
-            (name, value.WhichOneof("value") if name in VARYING_ATTRS else value.SerializeToString())
-            for name, value in node.attr.items()
+            (
+                name,
+                attrs[name].WhichOneof("value") if name in VARYING_ATTRS else attrs[name].SerializeToString(),
+            )
+            for name in attrs
         ]
     )
 

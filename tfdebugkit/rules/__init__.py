@@ -10,9 +10,9 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
+from typing import NamedTuple
 
 from tfdebugkit.report import FAMILIES, Finding, Fix
 from tfdebugkit.rules.case import Case
@@ -20,8 +20,7 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import Symptom
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     family: str
     page: str

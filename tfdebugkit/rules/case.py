@@ -1,7 +1,7 @@
 """What a rule is given: a model, the user's options, and the TensorFlow to judge by."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from tfdebugkit.graph.roles import called_functions
 from tfdebugkit.graph.view import Site, attribute_key
 from tfdebugkit.options import Options
 from tfdebugkit.report import Skipped
+from tfdebugkit.targets.protos import NodeDef
 from tfdebugkit.targets.snapshot import Snapshot
 
 Result = TypeVar("Result")
@@ -28,7 +29,7 @@ class Case:
     # Nothing will be repaired, so a rule may leave out a repair that is costly to plan.
     verdict_only: bool = False
     _results: dict[Callable[["Case"], Any], Any] = field(default_factory=dict, init=False)
-    _alike: dict[str, list[list[Site]]] = field(default_factory=dict, init=False)
+    _alike: dict[str, dict[Hashable, list[Site]]] = field(default_factory=dict, init=False)
     _sites: dict[tuple[str, ...], list[Site]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -65,14 +66,27 @@ class Case:
             self._sites[ops] = [site for graph in self.model.graphs for site in graph.sites(*ops)]
         return self._sites[ops]
 
-    def alike(self, op: str) -> list[list[Site]]:
+    def alike(self, op: str) -> Iterable[list[Site]]:
+        return self.kinds(op).values()
+
+    def kinds(self, op: str) -> dict[Hashable, list[Site]]:
         """An op's nodes, grouped by their attributes, so that a rule judges each kind once."""
         if op not in self._alike:
-            groups: dict[object, list[Site]] = defaultdict(list)
+            groups: dict[Hashable, list[Site]] = defaultdict(list)
             for site in self.sites(op):
                 groups[attribute_key(site.node)].append(site)
-            self._alike[op] = list(groups.values())
+            self._alike[op] = groups
         return self._alike[op]
+
+    def judged(
+        self, op: str, judge: Callable[[Snapshot, NodeDef], Result]
+    ) -> Iterator[tuple[list[Site], Result]]:
+        """Each kind of node with the target's verdict on it, which the other models of a tree share."""
+        verdicts = self.tensorflow.verdicts
+        for key, sites in self.kinds(op).items():
+            if (judge, op, key) not in verdicts:
+                verdicts[judge, op, key] = judge(self.tensorflow, sites[0].node)
+            yield sites, verdicts[judge, op, key]
 
     def is_placed(self, site: Site) -> bool:
         """It needs a CPU kernel. Keras saves a GPU twin of its RNNs, and XLA brings its own kernels."""

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tfdebugkit.report import Severity
 
 Stage = Literal["loading", "running", "results"]
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(NamedTuple):
     """`apply` edits the parts of the checked model in memory. The engine checks it again, and saves it."""
 
     title: str

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tfdebugkit.formatting import command, path_argument
 from tfdebugkit.report import Severity, Skipped
@@ -104,8 +104,7 @@ class MatchedError:
 Reader = Callable[[MatchedError], Problem | None]
 
 
-@dataclass(frozen=True)
-class Symptom:
+class Symptom(NamedTuple):
     """Wordings (see error_patterns.py), the fullest first, and a reader that explains them or returns None.
 
     Where symptoms match the same words, the earlier `rank` wins. An "aftermath" only wraps or follows a

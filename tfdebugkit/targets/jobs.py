@@ -1,7 +1,10 @@
-"""What can be asked of the worker. A job's fields are the arguments of the function that it names."""
+"""What can be asked of the worker. A job's fields are the arguments of the function that it names.
+
+Only the jobs that set a worker up are compared. The others do without, since each method costs start-up time.
+"""
 
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from tfdebugkit.report import Shape
 from tfdebugkit.targets.errors import TensorFlowRaised
@@ -9,32 +12,31 @@ from tfdebugkit.targets.errors import TensorFlowRaised
 Answer = TypeVar("Answer")
 
 
-@dataclass(frozen=True)
 class Job(Generic[Answer]):
     function: ClassVar[str]  # "module.function" in worker/
 
     def arguments(self) -> dict[str, Any]:
         """Plain data, since the worker has none of our classes."""
-        return asdict(self)
+        return asdict(cast(Any, self))
 
     def answer(self, returned: Any) -> Answer:
         return returned
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Source:
     """A model's files, as the worker is to open them. Its type decides how the model is verified."""
 
     folder: str  # absolute
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class CheckpointSource(Source):
     prefix: str
     names: list[str]  # the variables that TensorFlow's reader can hand over
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class GraphSource(Source):
     form: str  # the name of the message in the file
     path: str
@@ -53,13 +55,13 @@ class LoadOpLibraries(Job[None]):
     paths: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class TakeSnapshot(Job[dict[str, bytes]]):
     function = "registry.snapshot"
     with_schemas: bool
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class TraceLowering(Job[bytes]):
     function = "trace.trace"
     lowering: str
@@ -67,7 +69,7 @@ class TraceLowering(Job[bytes]):
     attrs: dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class InferShapes(Job[dict[str, list[Shape]]]):
     function = "shapes.infer"
     graph: bytes
@@ -79,7 +81,7 @@ class InferShapes(Job[dict[str, list[Shape]]]):
         }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class ReadCheckpoint(Job[None]):
     function = "execute.read_checkpoint"
     source: CheckpointSource
@@ -92,7 +94,7 @@ class RunResult(NamedTuple):
     error: TensorFlowRaised | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class RunGraph(Job[RunResult]):
     """Raises if the model does not load."""
 
@@ -110,7 +112,7 @@ class RunGraph(Job[RunResult]):
         return RunResult(returned["results"])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class LoadAsObject(Job[None]):
     function = "execute.load_as_object"
     folder: str

@@ -15,21 +15,21 @@ from tfdebugkit.targets.keras_vocabulary import Vocabulary
 from tfdebugkit.targets.target import Recorded, Target
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class KerasSource(Source):
     form: str
     path: str
     weights: str | None  # if they are in another file
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class DescribeKeras(Job[str]):
     """The fields of a Vocabulary, as JSON."""
 
     function = "keras_models.describe"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class RunKeras(Job[RunResult]):
     """Raises if the model does not load. Without `inputs` it is only loaded."""
 
@@ -46,7 +46,7 @@ class RunKeras(Job[RunResult]):
         return RunResult(returned["results"])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class PlaceCustomWeights(Job[dict[str, list[tuple[str, tuple[int, ...]]]]]):
     """For each named layer, the path in an archive and the shape of its weights, trainable ones first."""
 

@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
+from typing import Any
 
 from tfdebugkit.targets import cache as disk
 from tfdebugkit.targets.errors import TensorFlowUnavailable
@@ -26,6 +27,8 @@ class Snapshot(ABC):
     def __init__(self, version: str, graph_version: int, has_tf_keras: bool = False) -> None:
         self.version, self.graph_version, self.has_tf_keras = version, graph_version, has_tf_keras
         self.release = release(version)
+        # What rules have concluded from these facts about a kind of node.
+        self.verdicts: dict[Hashable, Any] = {}
         # The placer falls back on it for a node that has no ordinary kernel.
         self.has_xla_device = self.release < (2, 4)
         self.name = "TensorFlow " + ".".join(map(str, self.release))

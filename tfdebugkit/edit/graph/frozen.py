@@ -67,11 +67,12 @@ def _is_alias(node: NodeDef, source: str) -> bool:
 def resource_takers(top: Scope, ops: OpDefs) -> list[tuple[NodeDef, int, NodeDef]]:
     """Each input that must be a resource and is given a constant, with that constant."""
     resource, found = dtype_number("resource"), []
+    fed = {user for node in top.with_op("Const") for user in top.consumers.get(node.name, ())}
     for op in top.by_op:
         definition = top.graph.functions[op].function.signature if op in top.graph.functions else ops.get(op)
         if definition is None or not _may_take_resource(op, definition):
             continue
-        for node in top.by_op[op]:
+        for node in (node for node in top.by_op[op] if node.name in fed):
             for at, (reference, dtype) in enumerate(
                 zip(data_inputs(node), input_types(node, definition), strict=False)
             ):

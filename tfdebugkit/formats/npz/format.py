@@ -1,6 +1,5 @@
 """The .npz files that `fix --to npz` writes. Other such files most often hold data, and are not claimed."""
 
-import zipfile
 from pathlib import Path
 
 from tfdebugkit.files.damage import Damage
@@ -34,6 +33,8 @@ class Npz(Format):
             return None
 
     def read(self, location: Location, quick: bool) -> Model:
+        import zipfile
+
         from tfdebugkit.formats.npz.archive import read_npz
 
         model, (path,) = Model(location), location.files.values()

@@ -24,6 +24,8 @@ from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.rules.version._attributes import objections
 from tfdebugkit.rules.version.removed_op import refused_sites
+from tfdebugkit.targets.protos import NodeDef
+from tfdebugkit.targets.snapshot import Snapshot
 
 BY_RELEASE = True
 LESSON = "03_int32_reciprocal"
@@ -45,22 +47,21 @@ EXACT_ON_INTEGERS = frozenset(_EXACT.split())
 
 
 def check(case: Case) -> Iterator[Problem]:
-    tensorflow = case.tensorflow
-    for op in filter(tensorflow.has_op, case.ops):
-        kernels = tensorflow.kernels(op)
-        if op in REWRITTEN or any(not kernel.constraint for kernel in kernels) or refused_sites(case, op):
-            continue
+    for op in filter(case.tensorflow.has_op, case.ops):
         groups: dict[Types, list[Site]] = defaultdict(list)
-        read = types_of(tensorflow.ops[op])
-        for alike in case.alike(op):
-            # An attribute that the op does not allow is another rule's matter.
-            if not objections(tensorflow.ops[op], alike[0].node) and (
-                placed := list(filter(case.is_placed, alike))
-            ):
-                groups[read(alike[0].node)] += placed
-        for types, sites in groups.items():
-            if not has_kernel(kernels, types):
-                yield _problem(case, op, types, sites)
+        for alike, types in case.judged(op, _types_without_kernel):
+            if types is not None and not refused_sites(case, op):
+                groups[types] += filter(case.is_placed, alike)
+        yield from (_problem(case, op, types, sites) for types, sites in groups.items() if sites)
+
+
+def _types_without_kernel(tensorflow: Snapshot, node: NodeDef) -> Types | None:
+    types = types_of(tensorflow.ops[node.op])(node)
+    # An attribute that the op does not allow is another rule's matter.
+    is_fine = (
+        node.op in REWRITTEN or has_kernel(tensorflow.kernels(node.op), types) or objections(tensorflow, node)
+    )
+    return None if is_fine else types
 
 
 def _problem(case: Case, op: str, types: Types, sites: list[Site]) -> Problem:

@@ -2,15 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tfdebugkit.targets.releases.ops import releases_with_op
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     source: str  # completes "The op came from ..."
     advice: str
 

@@ -93,7 +93,7 @@ def _problem(case: Case, ops: list[str], repair: Repair | None, evidence: list[s
         lines,
         f"run: {case.fix_command()}" if repair else advice,
         case.graph_path,
-        {"op": ops[0], "ops": ops, "nodes": names},
+        {"op": ops[0], "ops": ops, "nodes": names} | ({"source": source.source} if source else {}),
         repair,
         brief=f"the op {some(ops, 3)}" + (f" of {source.source}" if source and not having else ""),
     )

@@ -63,7 +63,7 @@ def infer(missing: list[ExpectedVariable], unused: list[Variable], object_names:
     accept(_pairs(wants, str, stored, lambda key: object_names.get(key, key)), BY_OBJECT, True)
     by_object = len(mapping.stored_as)
     # A layer of the same kind with another number is another layer, whatever its key may look like.
-    kinds = {_without_numbers(name) for name in wants}
+    kinds = {_without_numbers(name) for name in wants if object_names}
     stored = {
         key: each
         for key, each in stored.items()
@@ -88,6 +88,9 @@ def renumbered(
     wants = {each.name: each for each in wanted}
     by_name = not any(VALUE_SUFFIX in name for name in wants)
     keys = {object_names.get(key, key) if by_name else key: key for key in stored}
+    stems = set(map(_without_numbers, keys))
+    if not all(_without_numbers(name) in stems for name in wants):
+        return None
     variables = {name: stored[key] for name, key in keys.items()}
     pairs = _pairs(wants, _renumbering(list(wants)), variables, _renumbering(list(variables)))
     if len(pairs) < len(wants) or not all(_fits(wants[a], variables[b]) for a, b in pairs.items()):
@@ -111,6 +114,8 @@ def _without_numbers(name: str) -> str:
 
 
 def _as_layer(name: str) -> str:
+    if "weights" not in name and "biases" not in name:
+        return name
     return "/".join({"weights": "kernel", "biases": "bias"}.get(part, part) for part in name.split("/"))
 
 

@@ -2,14 +2,15 @@
 
 from tfdebugkit.formatting import some
 from tfdebugkit.graph.tensors import attr_value
-from tfdebugkit.targets.protos import AttrDef, AttrValue, NodeDef, OpDef
+from tfdebugkit.targets.protos import AttrDef, AttrValue, NodeDef
+from tfdebugkit.targets.snapshot import Snapshot
 
 KINDS = {"s": "string", "i": "int", "f": "float", "b": "bool"}
 
 
-def objections(definition: OpDef, node: NodeDef) -> dict[str, str]:
+def objections(tensorflow: Snapshot, node: NodeDef) -> dict[str, str]:
     """For each attribute that is refused, why."""
-    given = (each for each in definition.attr if each.name in node.attr)
+    given = (each for each in tensorflow.ops[node.op].attr if each.name in node.attr)
     return {each.name: why for each in given if (why := _objection(each, node.attr[each.name]))}
 
 

@@ -1,8 +1,7 @@
 """Core ops whose answer changed between releases. Each was measured on real versions, on a CPU."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfdebugkit.edit.graph.op_form import OpForm
 from tfdebugkit.graph.view import Site, attribute
@@ -20,8 +19,7 @@ PRODUCERS: list[tuple[int, Release, Release]] = [
 ]
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     op: str
     last_old: Release
     what: str

@@ -15,8 +15,10 @@ from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, causes, command_for
 from tfdebugkit.targets.protos import (
+    NodeDef,
     OpDef,
 )
+from tfdebugkit.targets.snapshot import Snapshot
 
 BY_RELEASE = True
 
@@ -24,22 +26,21 @@ BY_RELEASE = True
 def check(case: Case) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
         definition = case.tensorflow.ops[op]
-        required = [attr.name for attr in definition.attr if not attr.HasField("default_value")]
-        lacking = [
-            site
-            for sites in case.alike(op)
-            if not set(sites[0].node.attr).issuperset(required)
-            for site in sites
-        ]
+        lacking = [(sites, attr) for sites, attr in case.judged(op, _lacking_attribute) if attr]
         if lacking:
-            attr = next(name for name in required if name not in lacking[0].node.attr)
+            attr, sites = lacking[0][1], [site for each, _ in lacking for site in each]
             yield _problem(
-                case, lacking, f"lacks the attribute {attr}, which {case.tensorflow.name} requires", attr
+                case, sites, f"lacks the attribute {attr}, which {case.tensorflow.name} requires", attr
             )
         elif sites := _with_other_inputs(case.sites(op), definition):
             names = ", ".join(argument.name for argument in definition.input_arg) or "none"
             has = count(len(data_inputs(sites[0].node)), "input")
             yield _problem(case, sites, f"has {has}; in {case.tensorflow.name} it takes: {names}")
+
+
+def _lacking_attribute(tensorflow: Snapshot, node: NodeDef) -> str | None:
+    required = (attr.name for attr in tensorflow.ops[node.op].attr if not attr.HasField("default_value"))
+    return next((name for name in required if name not in node.attr), None)
 
 
 def _with_other_inputs(sites: list[Site], definition: OpDef) -> list[Site]:

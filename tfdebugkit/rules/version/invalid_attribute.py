@@ -20,8 +20,8 @@ BY_RELEASE = True
 def check(case: Case) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
         groups: dict[tuple[str, str], list[Site]] = defaultdict(list)
-        for sites in case.alike(op):
-            for refused in objections(case.tensorflow.ops[op], sites[0].node).items():
+        for sites, found in case.judged(op, objections):
+            for refused in found.items():
                 groups[refused] += sites
         for (attr, why), sites in groups.items():
             names = [site.name for site in sites]

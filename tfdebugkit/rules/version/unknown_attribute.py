@@ -16,9 +16,10 @@ from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
+from tfdebugkit.targets.protos import NodeDef
 from tfdebugkit.targets.releases.catalogue import spans
 from tfdebugkit.targets.releases.ops import releases_with_op
-from tfdebugkit.targets.snapshot import snapshot
+from tfdebugkit.targets.snapshot import Snapshot, snapshot
 
 BY_RELEASE = True
 FIRST_RELEASE_THAT_IGNORES_THEM = (2, 5)
@@ -31,12 +32,10 @@ Use = tuple[Site, str]
 def check(case: Case) -> Iterator[Problem]:
     groups: dict[bool, list[Use]] = defaultdict(list)
     for op in filter(case.tensorflow.has_op, case.ops):
-        known = {attr.name for attr in case.tensorflow.ops[op].attr}
-        for sites in case.alike(op):
-            for name in sorted(set(sites[0].node.attr) - known):
-                if not name.startswith("_"):
-                    for site in sites:
-                        groups[name in WITHOUT_EFFECT or _holds_default(site, name)].append((site, name))
+        for sites, unknown in case.judged(op, _unknown_names):
+            for name in unknown:
+                for site in sites:
+                    groups[name in WITHOUT_EFFECT or _holds_default(site, name)].append((site, name))
     refused = case.tensorflow.release < FIRST_RELEASE_THAT_IGNORES_THEM
     for is_default, uses in sorted(groups.items()):
         severity: Severity = "error" if refused else "note" if is_default else "warning"
@@ -74,6 +73,11 @@ def _holds_default(site: Site, name: str) -> bool:
         if a.name == name and a.HasField("default_value")
     )
     return bool(next(defaults, None) == node.attr[name])
+
+
+def _unknown_names(tensorflow: Snapshot, node: NodeDef) -> list[str]:
+    known = {attr.name for attr in tensorflow.ops[node.op].attr}
+    return sorted(name for name in node.attr if name not in known and not name.startswith("_"))
 
 
 def _histories(pairs: list[str]) -> list[str]:
