@@ -76,7 +76,7 @@ def test_data_in_constants_is_the_input(here):
 def test_nodes_are_found_by_name_or_by_op():
     assert names(tfdebugkit.inspect(FIXTURES / "slim_115", find="^maxpool$").found) == ["MaxPool2D/MaxPool"]
     assert names(tfdebugkit.inspect(FIXTURES / "slim_115", find="^phase").found) == ["phase"]
-    with pytest.raises(tfdebugkit.UsageError, match="no regular expression"):
+    with pytest.raises(tfdebugkit.UsageError, match="not a regular expression"):
         tfdebugkit.inspect(FIXTURES / "slim_115", find="(")
 
 

@@ -1,7 +1,7 @@
 """Every reason why models will not load, run or train."""
 
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -80,9 +80,11 @@ def model_row(path: str, kind: str, findings: list[Finding]) -> ModelRow:
     return ModelRow(path, kind, "warning" if faults else "ok", rules)
 
 
-def _check_location(location: Location, options: Options) -> Report:
+def _check_location(
+    location: Location, options: Options, check: Callable[[Model, Options], Report] = check_model
+) -> Report:
     def read_and_check(location: Location) -> Report:
-        return check_model(read_model(replace(location, in_outline=True), options.quick), options)
+        return check(read_model(replace(location, in_outline=True), options.quick), options)
 
     return once_settled(location, read_and_check)
 
@@ -112,7 +114,7 @@ def _check_all(locations: list[Location], options: Options, processes: int) -> I
 def _check_among_others(location: Location, options: Options) -> Report:
     try:
         with no_progress_bars():
-            return _check_with_its_own_inputs(read_model(location, options.quick), options)
+            return _check_location(location, options, _check_with_its_own_inputs)
     except (UsageError, MemoryError) as error:
         why = str(error) or "out of memory"
         problem = Problem("error", f"{location.path} was not checked", [why], file=location.path)

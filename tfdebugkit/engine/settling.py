@@ -29,7 +29,8 @@ def once_settled(location: Location, check: Callable[[Location], Report]) -> Rep
             (each for each in beside(location.folder) if each.is_prefix and each.prefix == location.prefix),
             None,
         )
-        if now is None and location.files and not any(path.exists() for path in location.files.values()):
+        listed = [*location.files.values(), *location.unfinished]
+        if now is None and listed and not any(path.exists() for path in listed):
             break
         if now is None or (_stamps(now) == before and now.files == location.files):
             return report

@@ -13,6 +13,7 @@ from tfdebugkit.formats.keras.network import (
     Call,
     Config,
     Layer,
+    Meaning,
     Network,
     Tensor,
     Unsupported,
@@ -132,11 +133,20 @@ def _first_and_keywords(call: Call) -> tuple[Any, Config]:
     return first, kwargs
 
 
+def _refuse_if_unlike_in_keras_2(layer: Layer) -> None:
+    if any(weight.name.startswith(PLACED) for weight in layer.weights):
+        raise Unsupported(f"the order in which Keras 2 takes the weights of {layer.name} is not known")
+    has_idf = layer.kind == "TextVectorization" and layer.config.get("output_mode") == "tf_idf"
+    if has_idf or layer.kind == "SpectralNormalization":
+        raise Unsupported(f"Keras 2 stores the weights of {layer.name} ({layer.kind}) in another way")
+    if layer.kind == "RandomCrop" and Meaning.RESIZING_CROP not in layer.meanings:
+        raise Unsupported(f"outside training, Keras 2 resizes in {layer.name} (RandomCrop)")
+
+
 def _layer_entry(layer: Layer, name: str, release: Release) -> Config:
     if layer.network:
         return model_config(layer.network, release, name)
-    if any(weight.name.startswith(PLACED) for weight in layer.weights):
-        raise Unsupported(f"the order in which Keras 2 takes the weights of {layer.name} is not known")
+    _refuse_if_unlike_in_keras_2(layer)
     config = _without_modules(
         mapped(layer.config, Layer, lambda part: _layer_entry(part, part.name, release))
     )
