@@ -22,6 +22,7 @@ def load_for_real(kind, path):
     tf = tensorflow.compat.v1
     if kind == "Keras":
         keras = tensorflow.keras
+        keras.backend.clear_session()  # In TensorFlow 1, all models share one graph.
         if path.endswith(".json"):
             keras.models.model_from_json(Path(path).read_text("utf-8"))
         else:

@@ -19,7 +19,7 @@ from tfdebugkit.rules.problem import Problem, Repair
 
 BY_RELEASE = True
 FIRST_WITH_ONEDNN = (2, 9)
-FIRST_THAT_IMPORTS_GROUPS = (2, 1)
+REFUSES_TO_IMPORT_GROUPS = (2, 0)
 
 
 def check(case: Case) -> Iterator[Problem]:
@@ -35,7 +35,7 @@ def check(case: Case) -> Iterator[Problem]:
 def _problem(case: Case, sites: list[Site], form: str, why: str, always_fails: bool) -> Problem:
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]
     fails = always_fails and any(map(case.is_called, sites))
-    is_imported = form != "grouped" or case.tensorflow.release >= FIRST_THAT_IMPORTS_GROUPS
+    is_imported = form != "grouped" or case.tensorflow.release != REFUSES_TO_IMPORT_GROUPS
     evidence = [f"used by {some(names)}"]
     try:
         repair = Repair("Compute them as plain convolutions", plan_plain_form(sites, case.tensorflow.ops))
