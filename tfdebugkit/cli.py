@@ -1,6 +1,5 @@
 """Arguments in, a rendered result out."""
 
-import gc
 import json
 import os
 import signal
@@ -237,8 +236,4 @@ def main() -> None:
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    # A large graph is many small objects, and none of them garbage.
-    gc.set_threshold(200_000)
-    status = run()
-    gc.freeze()  # Nor is there any point in going through them on the way out.
-    sys.exit(status)
+    sys.exit(run())

@@ -88,7 +88,7 @@ def test_a_terminal_that_cannot_show_a_name(here):
 def test_check_imports_nothing_heavy():
     tfdebugkit.check(HEALTHY)
     code = "import sys, tfdebugkit; tfdebugkit.check(sys.argv[1]);"
-    code += "print({'tensorflow', 'numpy', 'jinja2'} & set(sys.modules))"
+    code += "print({'tensorflow', 'numpy', 'jinja2', 'tfdebugkit.programs.source'} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", code, HEALTHY], capture_output=True, text=True).stdout
         == "set()\n"

@@ -79,6 +79,14 @@ def test_one_model_keeps_its_name_and_is_still_the_reports_model(here):
 
 
 @pytest.mark.newest
+def test_a_script_beside_a_model_does_not_hide_where_the_model_loads(here):
+    write_project("p", {"tank.h5": TANK.read_bytes()})
+    alone = tfdebugkit.check("p").loads_on
+    write_project("p", {"main.py": "print(1)"})
+    assert alone and tfdebugkit.check("p").loads_on == alone
+
+
+@pytest.mark.newest
 def test_a_folder_of_several_models(here):
     write_project("p", dict.fromkeys(["a.h5", "b.h5"], TANK.read_bytes()))
     report = tfdebugkit.fix("p", "out", quick=True)

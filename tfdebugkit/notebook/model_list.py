@@ -27,7 +27,7 @@ from tfdebugkit.notebook.controls import (
 )
 from tfdebugkit.notebook.scratch import is_scratch
 from tfdebugkit.options import Options
-from tfdebugkit.programs.project import is_program
+from tfdebugkit.programs.files import is_program
 from tfdebugkit.render.advice import PYTHON, Spelling
 from tfdebugkit.render.html import fragment, to_html
 from tfdebugkit.render.summaries import visible

@@ -1,11 +1,14 @@
 """The files of a project's folder, less version control, environments and caches."""
 
 import os
+import posixpath
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tfdebugkit.formats.listing import require_few_entries
 from tfdebugkit.report import Skipped, UsageError
 
+SUFFIXES = (".py", ".ipynb")
 LEFT_OUT = {
     *(".git", ".hg", ".svn", ".tox", ".nox", ".idea", ".cache", ".ipynb_checkpoints"),
     *("__pycache__", "__MACOSX", "node_modules", "site-packages"),
@@ -24,6 +27,19 @@ class FileTree:
     skipped: list[Skipped] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
 
+    @property
+    def programs(self) -> list[str]:
+        """macOS keeps a file's attributes under its name with "._" in front."""
+        return [
+            name
+            for name in self.files
+            if name.endswith(SUFFIXES) and not posixpath.basename(name).startswith("._")
+        ]
+
+
+def is_program(path: str) -> bool:
+    return path.endswith(SUFFIXES) and os.path.isfile(path)
+
 
 def file_tree(root: Path) -> FileTree:
     tree, pending = FileTree(), [""]
@@ -35,6 +51,7 @@ def file_tree(root: Path) -> FileTree:
         except OSError as error:
             tree.skipped.append(Skipped(str(root / prefix), f"it cannot be read: {error.strerror}"))
             continue
+        require_few_entries(root, len(tree.files) + len(tree.folders) + len(entries))
         for entry in entries:
             name = prefix + entry.name
             if entry.is_symlink():

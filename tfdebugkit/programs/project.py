@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from tfdebugkit.garbage import no_collections
-from tfdebugkit.programs.files import FileTree, file_tree
+from tfdebugkit.programs.files import FileTree, file_tree, is_program
 from tfdebugkit.programs.requirements import is_requirements_file
-from tfdebugkit.programs.source import SUFFIXES, Program, read_program
+from tfdebugkit.programs.source import Program, read_program
 from tfdebugkit.programs.tree import Node
 from tfdebugkit.report import Skipped, UsageError
 
@@ -113,25 +113,22 @@ def _modules_of(statement: Node) -> list[str]:
     return [".".join(filter(None, (statement.module, alias.name))) for alias in statement.names]
 
 
-def is_program(path: str) -> bool:
-    return path.endswith(SUFFIXES) and os.path.isfile(path)
-
-
 def project_at(path: str) -> Project | None:
     """None if the path is neither a program nor a folder."""
     if is_program(path):
-        return _around(path)
-    if not os.path.isdir(path):
-        return None
-    project = Project(Path(path), path, file_tree(Path(path)))
+        return project_around(path)
+    return project_of(path, file_tree(Path(path))) if os.path.isdir(path) else None
+
+
+def project_of(folder: str, tree: FileTree) -> Project:
+    project = Project(Path(folder), folder, tree)
     with no_collections():
-        for name in project.tree.files:
-            if name.endswith(SUFFIXES) and not posixpath.basename(name).startswith("._"):
-                project.add(name)
+        for name in tree.programs:
+            project.add(name)
     return project
 
 
-def _around(path: str) -> Project:
+def project_around(path: str) -> Project:
     """No folder is walked, since a lone script may lie in a home folder."""
     root = Path(path).parent
     while (root / "__init__.py").is_file() and root != root.parent:

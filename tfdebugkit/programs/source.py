@@ -19,7 +19,6 @@ from tfdebugkit.report import Span
 if TYPE_CHECKING:
     from tfdebugkit.programs.scopes import Scopes
 
-SUFFIXES = (".py", ".ipynb")
 MOST_QUOTED = 300
 LINE_END = re.compile(r"\r\n?|\n")
 

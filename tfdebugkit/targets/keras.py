@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tfdebugkit.targets import cache as disk
 from tfdebugkit.targets.errors import TensorFlowRaised, TensorFlowUnavailable, WorkerError
 from tfdebugkit.targets.interpreter import Interpreter
-from tfdebugkit.targets.jobs import Job, RunResult, Source
+from tfdebugkit.targets.jobs import Answer, Job, RunResult, Source
 from tfdebugkit.targets.keras_vocabulary import Vocabulary
 
 
@@ -29,16 +29,19 @@ class DescribeKeras(Job[str]):
 
 
 @dataclass(eq=False, repr=False)
-class RunKeras(Job[RunResult]):
-    """Raises if the model does not load. Without `inputs` it is only loaded."""
-
-    function = "keras_models.run"
+class KerasJob(Job[Answer]):
     source: KerasSource
     inputs: bytes
     custom_objects: str | None
     names: list[str]  # under which the model looks the user's code up
     # For an original: load it with the Keras that comes closest to this (version, backend), code and all.
-    writer: tuple[str, str] | None = None
+    writer: tuple[str, str] | None
+
+
+class RunKeras(KerasJob[RunResult]):
+    """Raises if the model does not load. Without `inputs` it is only loaded."""
+
+    function = "keras_models.run"
 
     def answer(self, returned: Any) -> RunResult:
         if "error" in returned:
@@ -52,15 +55,10 @@ class TrainingStep(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class TrainKeras(Job[TrainingStep]):
-    """One step from a fresh optimizer, towards made-up targets. The first fields are those of RunKeras."""
+class TrainKeras(KerasJob[TrainingStep]):
+    """One step from a fresh optimizer, towards made-up targets."""
 
     function = "keras_training.take_step"
-    source: KerasSource
-    inputs: bytes
-    custom_objects: str | None
-    names: list[str]
-    writer: tuple[str, str] | None
     takes_class_ids: list[bool]  # for the loss of each output
 
     def answer(self, returned: Any) -> TrainingStep:

@@ -1,11 +1,13 @@
 """Every reason why models will not load, run or train."""
 
+import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tfdebugkit.engine.check.diagnosis import diagnose, finding, refuse_unknown_rules, unavailable
 from tfdebugkit.engine.check.settling import once_settled
@@ -18,13 +20,18 @@ from tfdebugkit.formats.model import Model, read_model
 from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
 from tfdebugkit.options import Options
-from tfdebugkit.programs.project import Project, project_at
+from tfdebugkit.programs.files import file_tree, is_program
 from tfdebugkit.report import SEVERITIES, Finding, ModelRow, Report, SkippedShapes, UsageError
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowUnavailable
 
+if TYPE_CHECKING:
+    from tfdebugkit.programs.project import Project
+
 # Below this, starting processes costs more than it saves.
 FEWEST_MODELS_FOR_PROCESSES = 32
+# A project's programs decide by which options each of its models is judged.
+ModelToCheck = tuple[Location, Options]
 
 
 def check(sources: Sequence[Any], options: Options, processes: int = 1) -> Report:
@@ -50,29 +57,28 @@ def check_sources(sources: Sequence[Any], options: Options, processes: int = 1) 
     """Raises TensorFlowUnavailable."""
     report = Report()
     refuse_unknown_rules(options)
-    locations: list[Location] = []
+    models: list[ModelToCheck] = []
     projects = {source: project for source in sources if (project := _project(source, options))}
     if projects:
         from tfdebugkit.engine.project.check import check_programs
 
-        of_programs, models = check_programs(list(projects.values()), options)
+        of_programs, uses = check_programs(list(projects.values()), options)
         _merge(report, of_programs)
-        for use in models:
-            _merge(report, _check_among_others(use.location, use.options))
+        models += [(replace(use.location, among_others=len(uses) > 1), use.options) for use in uses]
     for source in sources:
         if is_path(source) and source in projects:
             continue
         if is_path(source) and options.checkpoint is None:
             found = locate(source)
-            locations += [replace(each, among_others=len(found.models) > 1) for each in found.models]
+            models += [(replace(each, among_others=len(found.models) > 1), options) for each in found.models]
             report.skipped += found.skipped
         else:
             _merge(report, check_model(load(source, options, in_outline=True), options))
-    if len(locations) == 1:
-        _merge(report, _check_location(locations[0], options))
-    elif locations:
-        with progress(len(locations), "checking", "model") as advance:
-            for each in _check_all(locations, options, processes):
+    if len(models) == 1 and not projects:
+        _merge(report, _check_location(*models[0]))
+    elif models:
+        with progress(len(models), "checking", "model") as advance:
+            for each in _check_all(models, options, processes):
                 _merge(report, each)
                 advance(1)
     report.findings.sort(key=lambda each: SEVERITIES.index(each.severity))
@@ -80,9 +86,17 @@ def check_sources(sources: Sequence[Any], options: Options, processes: int = 1) 
     return report
 
 
-def _project(source: Any, options: Options) -> Project | None:
-    project = project_at(local(source)) if is_path(source) and options.checkpoint is None else None
-    return project if project and (project.programs or project.named) else None
+def _project(source: Any, options: Options) -> "Project | None":
+    """The reader of programs is imported only where there is one, since a small check is mostly start-up."""
+    if not is_path(source) or options.checkpoint is not None:
+        return None
+    path = local(source)
+    tree = file_tree(Path(path)) if os.path.isdir(path) else None
+    if not (tree.programs if tree else is_program(path)):
+        return None
+    from tfdebugkit.programs.project import project_around, project_of
+
+    return project_of(path, tree) if tree else project_around(path)
 
 
 def check_model(model: Model, options: Options) -> Report:
@@ -119,10 +133,9 @@ def _check_location(
     return once_settled(location, read_and_check)
 
 
-def _check_all(locations: list[Location], options: Options, processes: int) -> Iterator[Report]:
-    job = partial(_check_among_others, options=options)
-    if processes < 2 or len(locations) < FEWEST_MODELS_FOR_PROCESSES:
-        yield from map(job, locations)
+def _check_all(models: list[ModelToCheck], options: Options, processes: int) -> Iterator[Report]:
+    if processes < 2 or len(models) < FEWEST_MODELS_FOR_PROCESSES:
+        yield from map(_check_among_others, models)
         return
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -132,16 +145,17 @@ def _check_all(locations: list[Location], options: Options, processes: int) -> I
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), ignoring_ctrl_c)
     done = 0
     try:
-        for report in pool.map(job, locations, chunksize=8):
+        for report in pool.map(_check_among_others, models, chunksize=8):
             done += 1
             yield report
     except BrokenExecutor:
-        yield from map(job, locations[done:])
+        yield from map(_check_among_others, models[done:])
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _check_among_others(location: Location, options: Options) -> Report:
+def _check_among_others(model: ModelToCheck) -> Report:
+    location, options = model
     try:
         with no_progress_bars():
             return _check_location(location, options, _check_with_its_own_inputs)

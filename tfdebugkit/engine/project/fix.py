@@ -4,6 +4,7 @@ import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from tfdebugkit.advice import advise
 from tfdebugkit.engine.check.diagnosis import finding
@@ -19,10 +20,9 @@ from tfdebugkit.formatting import some
 from tfdebugkit.options import Options, Request
 from tfdebugkit.programs.opened_files import files_named
 from tfdebugkit.programs.project import Project
-from tfdebugkit.report import SEVERITIES, FixReport, Skipped, UsageError
+from tfdebugkit.report import SEVERITIES, FixReport, Skipped, UsageError, Verified
 from tfdebugkit.rules.problem import Problem
 
-LEVELS = ("checked", "loads", "runs", "matches")
 Files = dict[str, bytes | Path]
 
 
@@ -75,7 +75,7 @@ def _report(
     report = FixReport(findings_of(port.remaining), list(project.tree.skipped), applied=port.applied)
     report.requires = requires(project, port.project, options) if programs else []
     if not texts and models:
-        report.verified = min((each.report.verified for each in models), key=LEVELS.index)
+        report.verified = min((each.report.verified for each in models), key=get_args(Verified).index)
         report.compared_with = models[0].report.compared_with if report.verified == "matches" else None
     if texts:
         texts |= new_requirements(project, report.requires, options)

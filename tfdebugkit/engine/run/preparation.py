@@ -11,9 +11,10 @@ from tfdebugkit.graph.flatten import flatten
 from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.view import Graph, data_inputs, node_of
 from tfdebugkit.network.model import Network, Tensor
+from tfdebugkit.programs.files import SUFFIXES
 from tfdebugkit.programs.groups import Group, groups_of
 from tfdebugkit.programs.project import project_at
-from tfdebugkit.programs.source import SUFFIXES, span_of
+from tfdebugkit.programs.source import span_of
 from tfdebugkit.programs.tree import Node, argument, keyword, last_name, text_in
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.protos import OpDefs

@@ -23,7 +23,7 @@ from tfdebugkit.notebook.workbench.settings import OF_CHECK, Keywords, OptionCon
 from tfdebugkit.notebook.workbench.spellings import ON_THE_BENCH
 from tfdebugkit.notebook.workbench.trying import TryPanel
 from tfdebugkit.options import Options, from_keywords
-from tfdebugkit.programs.project import is_program
+from tfdebugkit.programs.files import is_program
 from tfdebugkit.render.html import fragment
 from tfdebugkit.report import UsageError
 from tfdebugkit.targets.releases.catalogue import releases

@@ -7,7 +7,8 @@ from tfdebugkit.rules.environment._cures import cure
 from tfdebugkit.rules.frames import CORE_PACKAGES, packages_passed, raised_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.missing_names import last_release, shown
-from tfdebugkit.rules.shared.name_errors import PIN, WITH_KERAS_2, WORDINGS, is_gone, name_in
+from tfdebugkit.rules.shared.name_errors import WORDINGS, is_gone, name_in
+from tfdebugkit.rules.shared.usual_advice import PIN, WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 from tfdebugkit.targets.installs.limits import COMPANIONS
 from tfdebugkit.targets.names.record import is_listed, is_recorded, stacks_with

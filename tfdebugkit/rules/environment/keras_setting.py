@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from tfdebugkit.rules.case import InstallationCase
 from tfdebugkit.rules.environment._cures import cure, fault
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shared.name_errors import INSTALL_TF_KERAS
+from tfdebugkit.rules.shared.usual_advice import INSTALL_TF_KERAS
 from tfdebugkit.rules.symptom import Symptom, answer
 from tfdebugkit.targets.installs.limits import companion_for
 

@@ -5,7 +5,8 @@ import re
 from tfdebugkit.advice import joined
 from tfdebugkit.rules.frames import CORE_PACKAGES, is_about_tensorflow, raised_in
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shared.name_errors import IN_A_GRAPH, OF_TENSORFLOW_1, PORT, WITH_KERAS_2
+from tfdebugkit.rules.shared.name_errors import OF_TENSORFLOW_1
+from tfdebugkit.rules.shared.usual_advice import IN_A_GRAPH, PORT, WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Reader, Symptom, answer
 from tfdebugkit.targets.names.record import is_listed, stacks_with
 from tfdebugkit.targets.names.stacks import described, legacy_stack

@@ -8,7 +8,7 @@ from tfdebugkit.rules.frames import is_about_tensorflow, raised_in
 from tfdebugkit.rules.keras_traceback import LOADING
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.missing_names import shown
-from tfdebugkit.rules.shared.name_errors import PIN, PORT
+from tfdebugkit.rules.shared.usual_advice import PIN, PORT
 from tfdebugkit.rules.symptom import MatchedError, Symptom
 from tfdebugkit.targets.names.keywords import COUNT_EXAMPLES, RENAMED, WITHOUT_EFFECT
 from tfdebugkit.targets.names.record import is_listed, signatures, signatures_in

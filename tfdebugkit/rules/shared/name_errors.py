@@ -9,6 +9,7 @@ from tfdebugkit.formatting import some
 from tfdebugkit.rules.frames import is_about_tensorflow, raised_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.missing_names import last_release, shown
+from tfdebugkit.rules.shared.usual_advice import IN_A_GRAPH, PIN, PORT, WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Symptom
 from tfdebugkit.targets.names.record import is_module, is_recorded, members, stacks_with
 from tfdebugkit.targets.names.stacks import legacy_stack, newest_stack
@@ -29,14 +30,6 @@ PUBLIC_SPELLINGS = {
     r"keras\.(src|api)": "keras",
 }
 USUAL_ALIASES = {"tf": "tensorflow", "K": "keras.backend", "keras": "keras"}
-PORT = advise("to port the whole program, run: {tfdebugkit fix . -o fixed}")
-PIN = advise("to find the release on which the program runs unchanged, run: {tfdebugkit pin .}")
-IN_A_GRAPH = "put graph code, with its session, under: with tf.Graph().as_default():"
-INSTALL_TF_KERAS = 'python -m pip install --no-deps "tf-keras==X.Y.*"'
-WITH_KERAS_2 = (
-    f"stay on Keras 2 with: {INSTALL_TF_KERAS}\n"
-    'then start Python again, and before any import write: import os; os.environ["TF_USE_LEGACY_KERAS"] = "1"'
-)
 # What to write for a name that has no successor of the same form.
 BY_HAND = {
     r".*\.backend\.image_dim_ordering": 'write image_data_format(): "th" is now "channels_first"',

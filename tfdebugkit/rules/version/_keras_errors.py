@@ -13,7 +13,7 @@ from tfdebugkit.rules.keras_traceback import (
     rest_of_traceback,
 )
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shared.name_errors import WITH_KERAS_2
+from tfdebugkit.rules.shared.usual_advice import WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Reader, Symptom, answer, causes
 from tfdebugkit.rules.version._keras_mismatch import (
     explain_argument,

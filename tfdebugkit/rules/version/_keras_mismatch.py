@@ -5,7 +5,7 @@ import re
 from tfdebugkit.advice import advise
 from tfdebugkit.rules.keras_traceback import LOADING, file_in, fix_command, loader_is_keras_3
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shared.name_errors import PORT
+from tfdebugkit.rules.shared.usual_advice import PORT
 from tfdebugkit.rules.symptom import MatchedError, Reader
 from tfdebugkit.targets.releases.catalogue import releases, spans
 from tfdebugkit.targets.releases.keras import recorded_vocabulary, releases_with_layer
