@@ -1,7 +1,6 @@
 """The ways in which asking TensorFlow can fail. Its error texts are turned into codes here, and only here."""
 
 import re
-import traceback
 
 from tfdebugkit.advice import advise
 from tfdebugkit.report import UsageError
@@ -86,6 +85,8 @@ def unusable(library: str, reason: str) -> UsageError:
 
 def refuse_if_a_library_failed(error: Exception) -> None:
     """Raises UsageError if this came from importing a library of ours, which says nothing about a model."""
+    import traceback
+
     frames = (
         frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "<module>"
     )

@@ -20,8 +20,7 @@ from tfdebugkit.graph.view import VARIABLE_OPS, Graph
 from tfdebugkit.notebook.catalogue import stamp
 from tfdebugkit.notebook.workbench.settings import Keywords
 from tfdebugkit.options import Options, from_keywords
-from tfdebugkit.programs.files import file_tree
-from tfdebugkit.programs.source import SUFFIXES
+from tfdebugkit.programs.files import SUFFIXES, file_tree
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
 from tfdebugkit.render.plots.graph import draw_graph, draw_layers
