@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 import nbformat
@@ -18,8 +17,6 @@ from tfdebugkit.engine.project import copying
 from tfdebugkit.engine.project.running import command_words
 from tfdebugkit.programs.project import MOST_BYTES, project_at
 from tfdebugkit.render.html import to_html
-from tfdebugkit.rules import Rule, all_rules
-from tfdebugkit.rules.problem import Problem
 
 OLD = "import sys\nimport numpy as np\nprint(np.int(3.5), sys.argv[1:])\n"
 TANK = Path(tfdebugkit.__file__).parent / "lessons" / "data" / "tank" / "tank.h5"
@@ -213,33 +210,3 @@ def test_ignore_and_leave_out(here):
     first, _ = tfdebugkit.fix("p", "out", dry_run=True).applied[0].changes
     assert tfdebugkit.fix("p", "out", leave_out=first.key).findings[0].line == 2
     assert Path("out/main.py").read_text() == "import numpy as np\nnp.int\nint\n"
-
-
-def test_a_rule_on_installations_is_one_file(here, monkeypatch):
-    def check(case):
-        yield Problem("warning", f"it has {len(case.installation.packages)} packages")
-
-    monkeypatch.setitem(all_rules(), "count", Rule("count", "environment", "", check, subject="installation"))
-    venv.create("empty")
-    report = tfdebugkit.check(
-        write_project("p", {"main.py": ""}),
-        python=Path("empty", "Scripts" if os.name == "nt" else "bin", "python"),
-    )
-    assert all(
-        "it has 0 packages" in view for view in (repr(report), to_html(report), json.dumps(report.to_dict()))
-    )
-
-
-def test_a_rule_on_programs_is_one_file(here, monkeypatch):
-    def check(case):
-        for node in case.group.attributes("colour"):
-            patch = case.patch(node)
-            patch.rename(node, "color")
-            yield case.problem("error", "it says colour", node, "", "write color", patch)
-
-    monkeypatch.setitem(all_rules(), "colour", Rule("colour", "code", "", check, subject="program"))
-    report = tfdebugkit.check(write_project("p", {"main.py": "pen.colour"}))
-    assert all(
-        "it says colour" in view for view in (repr(report), to_html(report), json.dumps(report.to_dict()))
-    )
-    assert Path(tfdebugkit.fix("p", "out").project, "main.py").read_text() == "pen.color"

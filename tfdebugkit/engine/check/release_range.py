@@ -70,21 +70,21 @@ def release_range(model: Model, options: Options, result: Result) -> ReleaseRang
 
 def _own_keras(model: Model) -> list[str]:
     """Keras 3 is released apart from TensorFlow, and only its newest release is recorded."""
-    network, judged = model.network, releases()[-1].keras
+    network, recorded = model.network, releases()[-1].keras
     if network is None or network.origin is None or network.origin.misfits:
         return []
     writer = network.origin.writer.version
-    if writer == judged or not re.fullmatch(r"3\.\d+\.\d+", writer):
+    if writer == recorded or not re.fullmatch(r"3\.\d+\.\d+", writer):
         return []
     from tfdebugkit.network.custom import custom_names
 
     if custom_names(network) or any(layer.kind == "Lambda" for layer in network.all_layers()):
         return []
-    return [f'that is with Keras {judged}; for the Keras that wrote it: pip install "keras=={writer}"']
+    return [f'that is with Keras {recorded}; for the Keras that wrote it: pip install "keras=={writer}"']
 
 
 def _pythons(model: Model, release: Release) -> list[str]:
-    """Those on which pip brings the Keras that was judged by. A Lambda needs the Python of its bytecode."""
+    """The Pythons on which pip installs the recorded Keras. A Lambda needs the Python of its bytecode."""
     pythons = list(release.pythons)
     if model.network and release.keras.startswith("3"):
         pythons = [each for each in pythons if each not in WITHOUT_NEWEST_KERAS]

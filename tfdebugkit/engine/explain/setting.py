@@ -36,7 +36,7 @@ def versions_in(text: str) -> dict[str, str]:
 
 
 def versions_here() -> dict[str, str]:
-    """Those of the libraries that this process has imported."""
+    """The versions of the libraries that this process has imported."""
     found = {name: getattr(sys.modules.get(module), "__version__", "") for name, module in _MODULES.items()}
     return {"Python": sys.version.split()[0]} | {name: str(each) for name, each in found.items() if each}
 

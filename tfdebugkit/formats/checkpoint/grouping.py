@@ -135,5 +135,7 @@ def _state_file(listing: Listing) -> Path | None:
         return (
             None if content is Content.V1 or _is_another_model(content) else listing.folder / state_file.NAME
         )
-    alike = (name for name in listing.files if name.lower().startswith(state_file.NAME))
-    return next((listing.folder / name for name in alike if listing.content(name) is Content.STATE), None)
+    similar_names = (name for name in listing.files if name.lower().startswith(state_file.NAME))
+    return next(
+        (listing.folder / name for name in similar_names if listing.content(name) is Content.STATE), None
+    )

@@ -30,13 +30,13 @@ def claimed_files(listing: Listing) -> list[tuple[str, ...]]:
         return [(name,) for name in files]
     texts = [name for name in listing.files if name.lower().endswith(CONFIG_SUFFIXES)]
     configs = [name for name in texts if is_architecture(listing.folder / name)]
-    alone = [name for name in partners if configs and not _has_architecture(listing.folder / name)]
+    without_config = [name for name in partners if configs and not _has_architecture(listing.folder / name)]
     pairs = []
     for config in configs:
-        same = [name for name in alone if Path(name).stem == Path(config).stem]
-        alike = same or [name for name in alone if _subject(name) == _subject(config)]
-        only = alone if len({Path(name).stem for name in configs}) == 1 else []
-        if len(choices := alike or only) == 1:
+        same = [name for name in without_config if Path(name).stem == Path(config).stem]
+        by_name = same or [name for name in without_config if _subject(name) == _subject(config)]
+        only = without_config if len({Path(name).stem for name in configs}) == 1 else []
+        if len(choices := by_name or only) == 1:
             pairs.append((config, choices[0]))
     paired = {weights for _, weights in pairs}
     models = [(name,) for name in files if name not in paired] + list(pairs)

@@ -39,11 +39,11 @@ def saved_model_in(listing: Listing, format: Format) -> Location | None:
 
 def _variables(listing: Listing) -> Location | None:
     """The checkpoint in variables/: the one of that name, or else the only one."""
-    alike = [name for name in listing.folders if expected_name(name).lower() == "variables"]
-    if not alike:
+    spellings = [name for name in listing.folders if expected_name(name).lower() == "variables"]
+    if not spellings:
         return None
     try:
-        inner = list_folder(listing.folder / ("variables" if "variables" in alike else alike[0]))
+        inner = list_folder(listing.folder / ("variables" if "variables" in spellings else spellings[0]))
     except OSError:
         return None
     found = checkpoints_in(inner, CHECKPOINT)

@@ -131,7 +131,7 @@ class Batch:
         return self.explanation if self.explanation and not self.given.model else self.selection.report
 
     @property
-    def judged(self) -> list[Finding]:
+    def findings_for_gate(self) -> list[Finding]:
         repair = None if self.given.diff else self.repair  # A patch repairs nothing yet.
         parts = [repair or self.main_result, self.others, self.comparison, self.checkup]
         return [finding for part in parts if part for finding in part.findings]

@@ -81,7 +81,7 @@ class Workbench:
                 refuse_to_replace(path)
                 write_whole(path, json.dumps(self._batch.as_json(), indent=1) + "\n")
                 display(HTML(hint(f"The JSON report is in {path}")))
-            findings = self._batch.judged if FAILING[given.fail_on] else None
+            findings = self._batch.findings_for_gate if FAILING[given.fail_on] else None
         if self._batch.refusals:
             raise BadParameter("\n".join(self._batch.refusals))
         if findings is None:

@@ -21,10 +21,10 @@ LESSON = "01_checkpoint_path"
 def check(case: ModelCase) -> Iterator[Problem]:
     damages = case.model.damaged("missing")
     evidence = list(dict.fromkeys(each.detail for each in damages if each.detail))
-    alike = [path for each in damages[:10] for path in case.surroundings.with_added_extension(each.file)]
-    if alike:
+    extended = [path for each in damages[:10] for path in case.surroundings.with_added_extension(each.file)]
+    if extended:
         evidence.append(
-            f"beside it lies {some(path.name for path in alike)}: an archive, or an unfinished download?"
+            f"beside it lies {some(path.name for path in extended)}: an archive, or an unfinished download?"
         )
     advice = (
         "copy every file of the model from where it was saved; .gitignore and size limits often drop some"

@@ -21,10 +21,10 @@ LABEL = "_kernel"
 def check(case: ModelCase) -> Iterator[Problem]:
     tensorflow, sites = case.tensorflow, list[Site]()
     for op in filter(tensorflow.has_op, case.ops):
-        for alike in case.node_groups(op).values():
-            label = attribute(alike[0].node, LABEL)
+        for node_group in case.node_groups(op).values():
+            label = attribute(node_group[0].node, LABEL)
             if label and not tensorflow.kernels(op, label=label):
-                sites += filter(case.is_placed, alike)
+                sites += filter(case.is_placed, node_group)
     if not sites:
         return
     ops, names = sorted({site.node.op for site in sites}), [site.name for site in sites]

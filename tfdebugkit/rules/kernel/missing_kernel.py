@@ -50,9 +50,9 @@ EXACT_ON_INTEGERS = frozenset(_EXACT.split())
 def check(case: ModelCase) -> Iterator[Problem]:
     for op in filter(case.tensorflow.has_op, case.ops):
         groups: dict[Types, list[Site]] = defaultdict(list)
-        for alike, types in case.verdicts_on(op, _types_without_kernel):
+        for node_group, types in case.verdicts_on(op, _types_without_kernel):
             if types is not None and not refused_sites(case, op):
-                groups[types] += filter(case.is_placed, alike)
+                groups[types] += filter(case.is_placed, node_group)
         yield from (_problem(case, op, types, sites) for types, sites in groups.items() if sites)
 
 

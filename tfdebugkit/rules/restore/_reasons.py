@@ -60,8 +60,8 @@ def unnamed_cause(error: MatchedError) -> Problem | None:
 def missing_key(error: MatchedError) -> Problem | None:
     if error["variable"] == OBJECT_GRAPH:
         return None
-    alike = (other["variable"] for other in error.all_matches if _went_on(other) == _went_on(error))
-    names = [name for name in dict.fromkeys(alike) if name != OBJECT_GRAPH]
+    same_outcome = (other["variable"] for other in error.all_matches if _went_on(other) == _went_on(error))
+    names = [name for name in dict.fromkeys(same_outcome) if name != OBJECT_GRAPH]
     first = names[0]
     clue = next(
         (clue for pattern, clue in _NAME_CLUES.items() if re.search(pattern, first, re.IGNORECASE)), ""

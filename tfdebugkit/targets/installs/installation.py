@@ -142,7 +142,7 @@ class Installation:
 
     @property
     def core_failures(self) -> list[Failure]:
-        """Those of TensorFlow, of Keras and of what they require."""
+        """The failures of TensorFlow, of Keras and of what they require."""
         apart = {
             module
             for name, each in self.packages.items()
@@ -181,7 +181,7 @@ class Installation:
                 yield need
 
     def packages_in(self, failure: Failure) -> list[Package]:
-        """Those that the error names, and then those that it passed through, the innermost first."""
+        """The packages that the error names, then those that it passed through, the innermost first."""
         modules = re.findall(r"\w+", failure.summary.replace("google.protobuf", "protobuf"))
         for path in reversed(_FRAME.findall(failure.text)):
             parts = re.split(r"[\\/]", re.split(r"-packages[\\/]", path)[-1].removesuffix(".py"))

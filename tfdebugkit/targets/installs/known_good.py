@@ -44,7 +44,7 @@ def tensorflow_versions() -> dict[Release, str]:
 
 
 def pythons_for(tensorflow: Release) -> tuple[str, ...]:
-    """Those that have a wheel, of Python 3.6 and later."""
+    """The Pythons, from 3.6 on, for which this release has a wheel."""
     recorded = [each.pythons for each in releases() if release(each.name) <= tensorflow]
     return recorded[-1] if recorded else ("3.6", "3.7") if tensorflow >= (1, 13) else ("3.6",)
 

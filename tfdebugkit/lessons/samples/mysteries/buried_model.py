@@ -124,13 +124,13 @@ def build(seed: int) -> Mystery:
 
     def judge(repair: Repair) -> str:
         outputs = _outputs_of(a_path(repair(FOLDER), "the path of a model"), images)
-        alike = [each for each in outputs if each.shape == wanted.shape]
-        if not alike:
+        same_shape = [each for each in outputs if each.shape == wanted.shape]
+        if not same_shape:
             raise NotYet(f"For 8 images it gives the shape {outputs[0].shape}, not {wanted.shape}.")
-        if any(_agree(each, wanted) for each in alike):
+        if any(_agree(each, wanted) for each in same_shape):
             return f"For 8 new images it gives what the training graph gives at {case.tensor}."
         for name, value in values.items():
-            if any(_agree(each, value) for each in alike):
+            if any(_agree(each, value) for each in same_shape):
                 raise NotYet(f"The weights are right, and the tensor is not: it gives {name}.")
         raise NotYet("The shape is right, and the numbers are not. Which save is it from, and which tensor?")
 
