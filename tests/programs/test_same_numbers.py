@@ -3,6 +3,8 @@
 import base64
 import gzip
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ import pytest
 import tfdebugkit
 from tests.programs.generated import generated
 from tests.programs.running import RECORDING, printed_by, write_project
+from tests.programs.tutorials import TUTORIALS
 from tests.programs.written import PROGRAMS
 
 RECORDED = json.loads(gzip.decompress(RECORDING.read_bytes()))
@@ -22,6 +25,22 @@ NEED_TF_KERAS = {
 # Keras 2.2.4 did not order its step counter and its `decay`. In this graph it counts one step ahead.
 DECAYS_EARLY = {"77"}
 IN_OWN_PROCESS = {*NEED_TF_KERAS, "session_and_old_ops", "weights_of_theano", "contrib_without_slim"}
+TUTORIALS_ON_TF_KERAS = {
+    "variational_autoencoder",
+    "agent_with_one_optimizer",
+    "fine_tuning_a_frozen_base",
+    "characters_and_a_vocabulary",
+    "answers_to_padded_questions",
+}
+NEED_DATA_PACKAGES = {"a_search_by_scikit_learn", "tables_by_pandas", "pictures_by_scipy"}
+QUICK_TUTORIALS = {
+    "several_labels_for_a_comment",
+    "features_by_a_layers_name",
+    "captions_from_a_popped_layer",
+    "callbacks_of_ones_own",
+    "branches_and_distances",
+    "a_frozen_base_of_2018",
+}
 
 
 def ported(name, files, folder):
@@ -32,18 +51,19 @@ def ported(name, files, folder):
     assert any(each.severity != "note" for each in tfdebugkit.check(project).findings)
     report = tfdebugkit.fix(project, folder / f"{name}-fixed", quick=True)
     assert report.project, report
-    assert any(each.startswith("tf-keras") for each in report.requires) == (name in NEED_TF_KERAS)
+    is_on_tf_keras = any(each.startswith("tf-keras") for each in report.requires)
+    assert is_on_tf_keras == (name in NEED_TF_KERAS | TUTORIALS_ON_TF_KERAS)
     assert tfdebugkit.fix(report.project, diff=True, quick=True).diff == ""
     assert tfdebugkit.check(report.project).ok
     return report.project
 
 
-def differences(names, folders):
+def differences(names, folders, environment=None):
     found = {}
-    for name, numbers in zip(names, printed_by(folders), strict=True):
+    for name, numbers in zip(names, printed_by(folders, environment=environment), strict=True):
         pairs = zip(numbers, RECORDED[name]["numbers"], strict=False)
         if isinstance(numbers, str) or not all(
-            np.allclose(new, old, rtol=2e-3, atol=2e-4) for new, old in pairs
+            len(new) == len(old) and np.allclose(new, old, rtol=2e-3, atol=2e-4) for new, old in pairs
         ):
             found[name] = numbers if isinstance(numbers, str) else (numbers, RECORDED[name]["numbers"])
     return found
@@ -63,3 +83,38 @@ def test_generated_programs(seeds, tmp_path):
 )
 def test_written_programs(names, tmp_path):
     assert differences(names, [ported(name, PROGRAMS[name][1], tmp_path) for name in names]) == {}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        QUICK_TUTORIALS,
+        *(
+            pytest.param(names, marks=pytest.mark.exhaustive)
+            for names in (
+                TUTORIALS.keys() - QUICK_TUTORIALS - TUTORIALS_ON_TF_KERAS - NEED_DATA_PACKAGES,
+                *({name} for name in sorted(TUTORIALS_ON_TF_KERAS)),
+            )
+        ),
+    ],
+    ids=min,
+)
+def test_tutorials(names, tmp_path):
+    names = sorted(names)
+    assert differences(names, [ported(name, TUTORIALS[name][1], tmp_path) for name in names]) == {}
+
+
+@pytest.fixture(scope="module")
+def data_packages(tmp_path_factory):
+    """Today's scikit-learn and pandas, in a folder of their own, since Keras imports them if it can."""
+    folder = tmp_path_factory.mktemp("packages")
+    install = ["-m", "pip", "install", "--quiet", "--target", folder, "scikit-learn", "pandas"]
+    subprocess.run([sys.executable, *install, f"numpy=={np.__version__}"], check=True)
+    return folder
+
+
+@pytest.mark.exhaustive
+def test_programs_that_use_scikit_learn_and_pandas(data_packages, tmp_path):
+    names = sorted(NEED_DATA_PACKAGES)
+    folders = [ported(name, TUTORIALS[name][1], tmp_path) for name in names]
+    assert differences(names, folders, {"PYTHONPATH": str(data_packages)}) == {}

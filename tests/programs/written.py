@@ -17,9 +17,12 @@ def seed(model):
 PROGRAMS = {}
 
 
+def scripts(main, **others):
+    return {f"{stem}.py": SHOW + dedent(text) for stem, text in {"main": main, **others}.items()}
+
+
 def program(name, writer, main, **others):
-    files = {"main.py": main, **{f"{stem}.py": text for stem, text in others.items()}}
-    PROGRAMS[name] = (writer, {file: SHOW + dedent(text) for file, text in files.items()})
+    PROGRAMS[name] = (writer, scripts(main, **others))
 
 
 program(

@@ -145,7 +145,7 @@ def requirement_clues(group: Group, pins: dict[str, list[Pin]]) -> Iterator[Clue
     for name in sorted(pins, key=lambda name: -name.count("/")):
         if (posixpath.dirname(name) or ".") in folders:
             for pin in pins[name]:
-                yield Clue(_allowed_by(pin), f"{pin.text} in {name}", pin.package in ("python", "numpy"))
+                yield Clue(_allowed_by(pin), f"{pin.text} in {name}", is_weak=pin.package == "python")
 
 
 def _allowed_by(pin: Pin) -> Stacks:
@@ -155,8 +155,6 @@ def _allowed_by(pin: Pin) -> Stacks:
             default=(9,),
         )
         return stacks_where(lambda stack: stack.tensorflow <= last)
-    if pin.package == "numpy":
-        return every_stack()
     return _of_releases(pin.package, pin.allows)
 
 

@@ -11,13 +11,13 @@ from tfdebugkit.programs.guards import is_guarded
 from tfdebugkit.programs.names import Names, Use
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.source import Program
-from tfdebugkit.programs.tree import Node, call_of, last_name
+from tfdebugkit.programs.tree import Node, argument, call_of, last_name
 from tfdebugkit.programs.values import Values
 from tfdebugkit.targets.names.record import ROOTS
 from tfdebugkit.targets.names.successors import keras_name
 
 LIBRARIES = {*ROOTS, "keras_preprocessing", "keras_applications", "tensorflow_addons", "theano"}
-LIBRARIES |= {"numpy", "scipy", "sklearn", "pandas"}
+LIBRARIES |= {"numpy", "scipy", "sklearn", "pandas", "PIL"}
 MODEL_MAKER = re.compile(
     r"(models|saving)\.(Sequential|Model|load_model|model_from_\w+|clone_model)|applications\..*"
 )
@@ -96,6 +96,16 @@ class Group:
         calls = self.keras_calls(r"backend\.set_image_(dim_ordering|data_format)")
         orders = (self.values.constant(use.call.args[0]) for _, use in calls if use.call.args)
         return any(order in ("th", "channels_first") for order in orders)
+
+    @cached_property
+    def has_masks(self) -> bool:
+        """True if some layer marks the padded steps of a sequence."""
+        settings = (
+            argument(use.call, None, "mask_zero") for _, use in self.keras_calls(r"layers\.Embedding")
+        )
+        return any(self.keras_calls(r"layers\.Masking")) or any(
+            map(self.values.constant, filter(None, settings))
+        )
 
     def keras_calls(self, pattern: str) -> Iterator[tuple[str, Use]]:
         """Each call of a class or function whose key matches, with that key."""

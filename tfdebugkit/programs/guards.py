@@ -3,7 +3,7 @@
 import ast
 import re
 
-from tfdebugkit.programs.tree import Node, last_name
+from tfdebugkit.programs.tree import Node, enclosing, last_name
 
 MISSING_NAME_ERRORS = {"ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "TypeError"}
 ANY_ERROR = {"Exception", "BaseException"}
@@ -26,6 +26,8 @@ def is_guarded(node: Node) -> bool:
             is_first_branch = node is parent.body or kind is ast.If and node in parent.body
             if _excludes(parent.test, is_first_branch):
                 return True
+        elif kind is ast.AnnAssign and node is parent.annotation and enclosing(parent, ast.FunctionDef):
+            return True  # Python does not evaluate it.
         elif kind is ast.BoolOp and node is not parent.values[0] and _excludes(parent.values[0], True):
             return True
         node = parent

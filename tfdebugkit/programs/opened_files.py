@@ -12,6 +12,7 @@ from tfdebugkit.programs.tree import Node, argument, call_of, last_name, text_in
 from tfdebugkit.programs.values import GAP
 
 Action = Literal["save", "save_weights", "checkpoint", "load_model", "load_weights", "restore", "read"]
+HDF5 = (".h5", ".hdf5")
 MODEL_FILES = ("checkpoint", "*.pb", "*.index", "*.meta", "*.data-*")
 GRAPH_LOADERS = (
     r"train\.import_meta_graph|saved_model\.(loader\.)?load|(io\.)?gfile\.(Fast)?GFile|gfile\.Open"
@@ -74,11 +75,16 @@ def opens(group: Group) -> list[Node]:
 
 def path_opened(group: Group, stream: Node) -> Node:
     """The path of the `open` that gave a stream, or None."""
+    call = open_call(group, stream)
+    return call and argument(call, 0, "file")
+
+
+def open_call(group: Group, stream: Node) -> Node:
     for source in group.values.sources(stream):
         if type(getattr(source, "parent", None)) is ast.withitem and source is source.parent.optional_vars:
             source = source.parent.context_expr
         if type(source) is ast.Call and last_name(source.func) == "open":
-            return argument(source, 0, "file")
+            return source
     return None
 
 

@@ -9,7 +9,7 @@ FILE_NAME = re.compile(
     r".*requirements?.*\.(txt|in)|.*(environment|conda|env).*\.ya?ml|pipfile|pyproject\.toml|setup\.(py|cfg)|dockerfile",
     re.IGNORECASE,
 )
-PACKAGE = r"(?P<package>tensorflow(?:[-_](?:cpu|gpu|macos|intel|base))?|keras|numpy|python)"
+PACKAGE = r"(?P<package>tensorflow(?:[-_](?:cpu|gpu|macos|intel|base))?|keras|python)"
 CLAUSE = r"(?:[=~<>!]=?|\^) *\d[\d.]*\*?"
 PIN = re.compile(
     rf"""(?<![\w./-]){PACKAGE}(?:\[[\w,-]*\])?(?:[ "']*= *["'](?P<quoted>[^"'\n]*\d[^"'\n]*)["']"""
@@ -19,7 +19,7 @@ PIN = re.compile(
 
 
 class Pin(NamedTuple):
-    package: str  # "tensorflow", "keras", "numpy" or "python"
+    package: str  # "tensorflow", "keras" or "python"
     clauses: list[tuple[str, tuple[int, ...]]]  # such as (">=", (2, 3))
     text: str
 

@@ -14,6 +14,10 @@ from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.requirements import Pin, is_requirements_file, pins_in
 
 PICKLE_ENDINGS = (".pickle", ".pkl", ".p", ".pk", ".pck", ".sav")
+# Such as 'dense_1', also at the start of a history's key, unless it is given to a layer.
+NUMBERED_NAME = re.compile(
+    r"""(?P<given>\bname *= *)?['"](?:val_)?(?P<name>[a-z][a-z\d_]{1,30}?_\d+)(?:_[a-z_]+)?['"]"""
+)
 MOST_TEXT_BYTES = 2**20
 
 
@@ -54,6 +58,19 @@ class SideFiles:
     def pins(self) -> dict[str, list[Pin]]:
         names = filter(is_requirements_file, self.project.tree.files)
         return {name: list(pins_in(self.text(name))) for name in names}
+
+    @cached_property
+    def numbered_names(self) -> set[str]:
+        """The names in the project's programs that Keras may have given to layers."""
+        texts = [program.text for program in self.project.programs.values()]
+        found = [match for text in texts for match in NUMBERED_NAME.finditer(text)]
+        return {each["name"] for each in found} - {each["name"] for each in found if each["given"]}
+
+    @cached_property
+    def has_masked_sequences(self) -> bool:
+        """True if some program of the project seems to build a model that passes a mask along its steps."""
+        texts = (program.text for program in self.project.programs.values())
+        return any(re.search(r"mask_zero *= *True|Masking\(", e) and "return_sequences" in e for e in texts)
 
     @cached_property
     def pickle_names(self) -> list[str]:

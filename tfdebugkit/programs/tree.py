@@ -110,3 +110,8 @@ def text_in(node: Node) -> str | None:
 def last_name(node: Node) -> str:
     """The `b` of `a.b`, or a plain name."""
     return node.attr if type(node) is ast.Attribute else node.id if type(node) is ast.Name else ""
+
+
+def first_statement(function: Node) -> Node:
+    """The first after the docstring, if there is one."""
+    return function.body[1 if ast.get_docstring(function) and len(function.body) > 1 else 0]

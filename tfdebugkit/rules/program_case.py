@@ -22,6 +22,8 @@ from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.targets.names.record import Signature, signatures_in
 from tfdebugkit.targets.names.stacks import Stack, Stacks, described
 
+DIFFERS = "it runs, and its results differ"
+
 
 @dataclass
 class ProgramCase(Case):

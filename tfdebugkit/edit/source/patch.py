@@ -23,7 +23,7 @@ from tfdebugkit.programs.tree import (
 )
 from tfdebugkit.report import Edit
 from tfdebugkit.targets.names.record import is_recorded
-from tfdebugkit.targets.names.stacks import Stacks
+from tfdebugkit.targets.names.stacks import Stacks, legacy_stack
 from tfdebugkit.targets.names.successors import exists
 
 USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np", "pandas": "pd"}
@@ -104,10 +104,10 @@ class Patch:
         start = CallLayout(given.parent).slot(given).start
         self.splice(chunk_of(given), start, start, f"{name}=")
 
-    def call_instead(self, call: Node, function: str) -> None:
-        """Turns `owner.method(a)` into `function(owner, a)`."""
+    def call_instead(self, call: Node, function: str, owner: Node = None) -> None:
+        """Turns `owner.method(a)` into `function(owner, a)`. The owner may be given, further left."""
         layout, chunk = CallLayout(call), chunk_of(call)
-        dot = chunk.text.rindex(".", 0, chunk.end(call.func))
+        dot = chunk.text.index(".", chunk.end(owner or call.func.value))
         self.wrap(call, f"{function}(", "")
         self.splice(chunk, dot, layout.open + 1, ", " if layout.slots else "")
 
@@ -168,6 +168,10 @@ class Patch:
     def helper(self, name: str) -> str:
         """Defines a helper in this program, once, and gives the name to call."""
         source = helper_source(name)
+        if self.stacks == legacy_stack():
+            source = source.replace("from keras", "from tf_keras").replace(
+                "import keras", "import tf_keras as keras"
+            )
         signature = re.findall(r'""".*', source)[0]
         for local in (name, f"{name}_"):
             bindings = self.group.names.scopes(self.program).bindings(local, self.at)

@@ -3,12 +3,13 @@
 import ast
 from functools import cached_property
 
-from tfdebugkit.edit.source.destination import HELPERS, Destination
+from tfdebugkit.edit.source.destination import Destination
+from tfdebugkit.edit.source.helper_code import helper_for
 from tfdebugkit.edit.source.patch import Patch, import_line
 from tfdebugkit.programs.groups import Group, Import
 from tfdebugkit.programs.names import Use
 from tfdebugkit.programs.scopes import bound_name
-from tfdebugkit.programs.source import source_of
+from tfdebugkit.programs.source import program_of, source_of
 from tfdebugkit.programs.tree import Node
 from tfdebugkit.targets.names.record import is_recorded, stacks_that_import
 from tfdebugkit.targets.names.stacks import keras_3_stacks
@@ -111,7 +112,19 @@ class Renaming:
             is_used = any(use.by_star and use.base.startswith(imported.module) for use in self.group.all_uses)
             return None if is_used or not is_recorded(imported.module) else []
         meaning = self.group.names.origins(imported.alias)[0]
-        return None if any(use.base == meaning for use in self.group.all_uses) else []
+        uses = (use for use in self.group.all_uses if use.base == meaning)
+        return None if any(self._may_need(use, imported.alias) for use in uses) else []
+
+    def _may_need(self, use: Use, alias: Node) -> bool:
+        """False if the use has the name from an import of the library in another program."""
+        if use.program is program_of(alias) or type(use.head) is not ast.Name:
+            return True
+        binders = self.group.names.scopes(use.program).bindings(use.head.id, use.head)
+        return not binders or not self._library_aliases.issuperset(binders)
+
+    @cached_property
+    def _library_aliases(self) -> set[Node]:
+        return {each.alias for each in self.group.imports}
 
     def use_patch(self, use: Use) -> Patch | None:
         """No edits if mending its import mends it, and None if nothing replaces it."""
@@ -137,13 +150,3 @@ class Renaming:
 def _is_same(one: str, other: str) -> bool:
     keys = [found.key for found in map(keras_name, (one, other)) if found]
     return one == other or len(keys) == 2 and keys[0] == keys[1]
-
-
-def helper_for(name: str) -> tuple[str, str] | None:
-    """The helper that stands in for a name, and the attributes that follow it."""
-    in_keras = keras_name(name)
-    name = in_keras.key if in_keras else name.replace(V1, "tensorflow")
-    return next(
-        ((new, name.removeprefix(old)) for old, new in HELPERS.items() if f"{name}.".startswith(f"{old}.")),
-        None,
-    )

@@ -17,7 +17,6 @@ from tfdebugkit.rules import rules_for
 from tfdebugkit.rules.program_case import ProgramCase
 
 LAST_WITH_KERAS_2 = "2.15"
-HDF5 = (".h5", ".hdf5")
 Load = tuple[ProgramCase, Access]
 
 

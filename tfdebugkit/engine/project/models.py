@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tfdebugkit.engine.check.diagnosis import diagnose, finding
 from tfdebugkit.engine.fix.run import fix_model
-from tfdebugkit.engine.project.model_uses import HDF5, ModelUse
+from tfdebugkit.engine.project.model_uses import ModelUse
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.options import Options, Request
+from tfdebugkit.programs.opened_files import HDF5
 from tfdebugkit.report import FixReport, Skipped, UsageError
 from tfdebugkit.rules.problem import Problem
 

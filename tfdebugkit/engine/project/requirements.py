@@ -25,7 +25,7 @@ FREED = set(
     "ml-dtypes opt-einsum scipy pandas scikit-learn scikit-image matplotlib "
     "pillow opencv-python pyyaml".split()
 )
-PACKAGE_OF = {"tf_slim": "tf-slim", "joblib": "joblib"}
+PACKAGE_OF = {"tf_slim": "tf-slim", "joblib": "joblib", "PIL": "pillow"}
 
 
 def requires(before: Project, after: Project, options: Options) -> list[str]:

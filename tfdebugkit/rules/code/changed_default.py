@@ -6,7 +6,9 @@
 - `GRU` had `reset_after=False`.
 - `Flatten` kept the order of channels-first images up to Keras 2.1.
 - Bilinear `UpSampling2D` had no half-pixel centres on TensorFlow 1, except in tf.keras 1.15.
-- `Embedding(input_length=n)` built a Sequential. Now `get_weights()` is empty until the first call.
+- `K.binary_crossentropy` and its siblings took the predictions first in Keras 1.
+- `Embedding`, with or without `input_length`, built a Sequential. Now `get_weights()` is empty until
+  the first call.
 
 These lines are valid today, so they are edited only when the project's date shows the old meaning. If the
 date is old and does not decide, the warning gives both readings. Code that may have been written for today is
@@ -19,14 +21,13 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, text_in
+from tfdebugkit.programs.tree import Node, argument, block_of, has_unpacking, keyword, last_name, text_in
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.program_case import ProgramCase
+from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 from tfdebugkit.rules.shared.keras_calls import KerasCall, keras_calls
 
 LESSON = "08_tutorial_from_2018"
 GATES = ("recurrent_activation", "inner_activation")
-DIFFERS = "it runs, and its results differ"
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
@@ -37,6 +38,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             yield from _recurrent(case, found)
         if found.key == "layers.Flatten" and case.group.is_channels_first:
             yield from _flatten(case, found.call)
+        if re.fullmatch(r"backend\.\w+_crossentropy", found.key) and len(found.call.args) == 2:
+            yield from _entropy(case, found)
         if found.key == "layers.UpSampling2D":
             yield from _bilinear(case, found.call)
         if found.key == "layers.Embedding" and case.has_keras_3 and case.date.is_old:
@@ -147,6 +150,15 @@ def _hard_sigmoid(case: ProgramCase, node: Node) -> Problem:
     return case.problem("warning", headline, node, DIFFERS, cure, patch, is_dated=True)
 
 
+def _entropy(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
+    call = found.call
+    if case.meant(lambda stack: stack.keras < (2,), lambda stack: False):
+        patch, headline = case.patch(call), f"K.{found.label} took the predictions first"
+        patch.name_argument(call.args[0], "output")
+        patch.name_argument(call.args[1], "target")
+        yield case.problem("warning", headline, call, DIFFERS, "name the arguments", patch, is_dated=True)
+
+
 def _flatten(case: ProgramCase, call: Node) -> Iterator[Problem]:
     kept_order = {
         each.defaults.get("data_format") != "None" for each in case.old_signatures("layers.Flatten")
@@ -180,16 +192,37 @@ def _bilinear(case: ProgramCase, call: Node) -> Iterator[Problem]:
 
 
 def _input_length(case: ProgramCase, call: Node) -> Iterator[Problem]:
-    if not (length := keyword(call, "input_length")):
-        return
     patch, parent = case.patch(call), call.parent
+    so = "a Sequential is not built until it is called, and has no weights"
+    cure = "give the shape of the input"
+    if not (length := keyword(call, "input_length")):
+        is_first = parent.elts[0] is call if type(parent) is ast.List else _is_added_first(case, parent)
+        is_unshaped = not keyword(call, "input_shape", "batch_input_shape", "batch_size")
+        if is_first and is_unshaped and not has_unpacking(call) and _needs_weights_early(case):
+            patch.add(call, "input_shape=(None,)")
+            yield case.problem(
+                "warning", "Embedding built its Sequential", call, so, cure, patch, is_dated=True
+            )
+        return
     is_applied = type(parent) is ast.Call and parent.func is call
     if is_applied or keyword(call, "input_shape", "batch_input_shape", "batch_size"):
         patch.drop(length)
     else:
         patch.replace(length, f"input_shape=({source_of(length.value)},)")
-    so, cure = (
-        "a Sequential is not built until it is called, and has no weights",
-        "give the shape of the input",
-    )
     yield case.problem("warning", "Embedding ignores input_length", length, so, cure, patch, is_dated=True)
+
+
+def _is_added_first(case: ProgramCase, call: Node) -> bool:
+    if last_name(getattr(call, "func", None)) != "add" or type(call.parent) is not ast.Expr:
+        return False
+    block = block_of(call.parent)
+    return not any(
+        f"{source_of(call.func)}(" in source_of(each) for each in block[: block.index(call.parent)][-1:]
+    )
+
+
+def _needs_weights_early(case: ProgramCase) -> bool:
+    """True if the programs do more with a model than fit and predict, which build it."""
+    return bool(
+        case.group.attributes("summary", "get_weights", "set_weights", "load_weights", "layers", "outputs")
+    )

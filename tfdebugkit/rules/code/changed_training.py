@@ -4,41 +4,55 @@
   which broadcasts against the predictions. `fix` gives the function two lines that restore the axis.
 - Standalone Keras summed an `activity_regularizer` over the batch, and Keras 3 takes the mean.
 - `l1_l2()` had both factors at 0.01, and now has them at 0.
-- A callback that monitors a metric of the program's own took lower for better, unless the name held "acc".
-  Keras 3 raises, so `mode=` is written out.
+- Before TensorFlow 2.2, `'accuracy'` beside binary cross-entropy counted each output on its own. It now asks
+  whether the largest of several outputs is right.
+- `fit` ran 10 epochs by default in Keras 1, and so did a Sequential's in 2.0.
+- A `class_weight` that is no dictionary was ignored, and now raises.
+- Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
+  program gets a short helper that does so again. Without it, such a model often learns better.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
 from tfdebugkit.network.history.training import sums_activity_over_batch
 from tfdebugkit.network.model import Writer
-from tfdebugkit.programs.metric_keys import keys_read
-from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, keyword, text_in
+from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, own_metrics, renamed_metrics
+from tfdebugkit.programs.source import program_of, source_of
+from tfdebugkit.programs.tree import (
+    Node,
+    argument,
+    enclosing,
+    first_statement,
+    has_unpacking,
+    keyword,
+    position,
+    text_in,
+)
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.program_case import ProgramCase
+from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
 
-DIFFERS = "it runs, and its results differ"
+WITH_BATCH_NORM = r"layers\.BatchNormalization|applications\.(.*\.)?(?!VGG)[A-Z]\w+"
 AXIS_COMMENT = "# Keras 2 gave the labels a last axis."
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
-    if not case.has_keras_3 or not case.date.is_old or not case.group.keras_root:
+    if not case.date.is_old or not case.group.keras_root:
         return
-    metrics = list(dict.fromkeys(_own_metrics(case)))
-    for function in metrics:
+    yield from _binary_accuracy(case)
+    yield from _fitting(case)
+    if not case.has_keras_3:
+        return
+    yield from _frozen_batch_norm(case)
+    for function in own_metrics(case.group):
         yield from _labels(case, function)
     for found in case.once(keras_calls):
         if found.key.startswith("layers."):
             yield from _activity(case, found.call)
         elif found.key == "regularizers.l1_l2":
             yield from _factors(case, found.call)
-        elif found.key.startswith("callbacks.") and "mode" in found.signature.defaults:
-            yield from _mode(case, found.call, {each.name for each in metrics})
     for key, node in keys_read(case.group):
         if key == "lr" and text_in(node):
             patch = case.patch(node)
@@ -48,18 +62,107 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             )
 
 
-def _own_metrics(case: ProgramCase) -> Iterator[Node]:
-    sources = case.group.values.sources
-    for call in case.group.method_calls("compile"):
-        lists = sources(given) if (given := argument(call, 2, "metrics")) else []
-        found = (
-            source for each in lists for metric in getattr(each, "elts", ()) for source in sources(metric)
+def _binary_accuracy(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    was_binary = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2, 2))
+    if was_binary is False or case.tensorflow.release < (2, 2):
+        return
+    asked = [each for each in metrics_asked_for(group) if each.value in ("acc", "accuracy")]
+    for node in asked:
+        call = enclosing(node, ast.Call)
+        loss = call and argument(call, 1, "loss")
+        name = loss and (group.values.constant(loss), group.keras_key(loss))
+        if not name or not {"binary_crossentropy", "losses.binary_crossentropy"} & set(map(str, name)):
+            continue
+        if _ends_in_one_unit(case, call):
+            continue
+        headline = "'accuracy' beside binary cross-entropy counted each output"
+        if was_binary:
+            patch, key = case.patch(node), "acc" if node in dict(renamed_metrics(group)) else node.value
+            patch.replace(node, f"{patch.keras('metrics.BinaryAccuracy')}(name={key!r})")
+            so = "with several outputs, it now compares only the largest"
+            yield case.problem("warning", headline, node, so, "ask for BinaryAccuracy", patch, is_dated=True)
+        else:
+            yield case.undated(headline, node, "before TensorFlow 2.2 it did", "it compares only the largest")
+
+
+def _ends_in_one_unit(case: ProgramCase, compiling: Node) -> bool:
+    """Judged by the last layer that is made above the call of compile."""
+    calls = (use.call for _, use in case.group.keras_calls(r"layers\.(Dense|Conv\w+)"))
+    above = [e for e in calls if program_of(e) is program_of(compiling) and position(e) < position(compiling)]
+    units = above and argument(max(above, key=position), 0, "units", "output_dim", "filters")
+    return bool(units) and case.group.values.constant(units) == 1
+
+
+def _fitting(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    for call in group.method_calls("fit", "fit_generator"):
+        if not group.is_model(call.func.value):
+            continue
+        weights = keyword(call, "class_weight")
+        sources = group.values.sources(weights.value) if weights else []
+        if sources and all(_is_no_dictionary(case, each) for each in sources):
+            patch, headline = case.patch(call), "class_weight is no dictionary"
+            patch.drop(weights)
+            cure = "leave it out: it had no effect where this ran"
+            yield case.problem("error", headline, weights, "fit raises", cure, patch, is_dated=True)
+        if (
+            call.func.attr == "fit"
+            and not argument(call, 3, "epochs", "nb_epoch")
+            and not has_unpacking(call)
+        ):
+            is_sequential = all(name.endswith(".Sequential") for name in group.makers(call.func.value))
+            yield from _epochs(case, call, (2, 1) if is_sequential else (2,))
+    for _, use in group.keras_calls(r"wrappers\.scikit_learn\.Keras\w+"):
+        if old := keyword(use.call, "nb_epoch"):
+            if case.meant(lambda stack: stack.keras < (2,), lambda stack: False):
+                patch, headline = case.patch(old), "the wrapper of Keras 1 heeded nb_epoch"
+                patch.rename(old, "epochs")
+                yield case.problem("warning", headline, old, DIFFERS, "write epochs=", patch, is_dated=True)
+            elif case.meant(lambda stack: stack.keras < (2,), lambda stack: False) is None:
+                then, now = "in Keras 1 it sets the epochs", "it is ignored, and the model trains for 1 epoch"
+                yield case.undated("the wrapper's nb_epoch may have counted", old, then, now)
+
+
+def _is_no_dictionary(case: ProgramCase, node: Node) -> bool:
+    if type(node) is ast.Call:
+        return case.group.names.dotted(node.func).endswith((".compute_class_weight", "numpy.array"))
+    return bool(text_in(node)) or type(node) is ast.List and all(type(e) is ast.Constant for e in node.elts)
+
+
+def _epochs(case: ProgramCase, call: Node, first_with_one: tuple[int, ...]) -> Iterator[Problem]:
+    if case.meant(lambda stack: stack.keras < first_with_one, lambda stack: False):
+        patch = case.patch(call)
+        patch.add(call, "epochs=10")
+        yield case.problem(
+            "warning", "fit ran 10 epochs", call, "it runs 1", "write epochs=10", patch, is_dated=True
         )
-        yield from (each for each in found if type(each) is ast.FunctionDef and len(each.args.args) >= 2)
+
+
+def _frozen_batch_norm(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    switches = (each for each in group.attributes("trainable") if type(each.parent) is ast.Assign)
+    frozen = next((each for each in switches if source_of(each.parent.value) == "False"), None)
+    if (
+        not frozen
+        or not any(group.keras_calls(WITH_BATCH_NORM))
+        or group.mentions("frozen_batch_norm_of_old")
+    ):
+        return
+    if not group.method_calls("fit", "fit_generator", "train_on_batch"):
+        return
+    headline = "a frozen BatchNormalization used each batch's statistics in training"
+    if was_so := case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2,)):
+        patch = case.patch(frozen)
+        patch.run_helper("frozen_batch_norm_of_old")
+        so = "it now uses its moving averages"
+        yield case.problem("warning", headline, frozen, so, "use a short helper", patch, is_dated=True)
+    elif was_so is None:
+        yield case.undated(headline, frozen, "before TensorFlow 2 it did", "it uses its moving averages")
 
 
 def _labels(case: ProgramCase, function: Node) -> Iterator[Problem]:
-    first = function.body[1 if ast.get_docstring(function) and len(function.body) > 1 else 0]
+    first = first_statement(function)
     labels, patch = function.args.args[0], case.patch(first)
     between = patch.separator(first)
     if AXIS_COMMENT not in source_of(function) and between.startswith("\n"):
@@ -106,16 +209,3 @@ def _factors(case: ProgramCase, call: Node) -> Iterator[Problem]:
             patch,
             is_dated=True,
         )
-
-
-def _mode(case: ProgramCase, call: Node, own_metrics: set[str]) -> Iterator[Problem]:
-    monitor, given = case.group.values.constant(argument(call, None, "monitor")), keyword(call, "mode")
-    is_auto = not given or text_in(given.value) == "auto"
-    if isinstance(monitor, str) and monitor.removeprefix("val_") in own_metrics and is_auto:
-        patch, mode = case.patch(call), "max" if re.search("acc|^fmeasure", monitor) else "min"
-        patch.set_keyword(call, "mode", repr(mode))
-        headline, so = (
-            f"Keras 3 does not guess which way {monitor} improves",
-            f"Keras 2 took {mode!r}, and Keras 3 raises",
-        )
-        yield case.problem("error", headline, call, so, f"write mode={mode!r}", patch)

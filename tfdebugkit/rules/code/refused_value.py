@@ -9,6 +9,7 @@
 | `activation=tf.nn.relu`, which saves and does not load | `'relu'` |
 | `add_weight('w', shape)` | `name=` and `shape=` |
 | `steps_per_epoch=n / batch` | rounded up, as the old loop did |
+| `initializer(shape, name=...)` | no name |
 | `metrics='accuracy'`, or one list for several outputs | a list for each output |
 | `predict([10.0])` | an array |
 | a generator that gives a list of inputs | a tuple |
@@ -47,7 +48,7 @@ Found = tuple[Node, str, str, Patch | None]
 def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.has_keras_3 or not case.group.keras_root:
         return
-    found = [*_weights(case), *_listed_inputs(case)]
+    found = [*_weights(case), *_listed_inputs(case), *_named_values(case)]
     for each in case.once(keras_calls):
         if each.key.startswith("layers."):
             found += [*_shapes(case, each), *_layer_values(case, each)]
@@ -126,6 +127,11 @@ def _put_input_before(case: ProgramCase, call: Node, setting: str, patch: Patch)
         if parent.elts[0] is call:
             patch.wrap(call, f"{patch.keras('layers.Input')}({setting}), ", "")
         return True
+    if type(parent) is ast.Assign and type(target := parent.targets[0]) is ast.Name:
+        scopes = case.group.names.scopes(program_of(call))
+        reads = [each for each in scopes.reads[target.id] if target in scopes.bindings(target.id, each)]
+        uses = [each for each in reads if type(each.parent) is not ast.Attribute]
+        return len(uses) == 1 and _put_input_before(case, uses[0], setting, patch)
     if type(parent) is not ast.Call or last_name(parent.func) != "add":
         return False
     model = source_of(parent.func.value)  # type: ignore[attr-defined]
@@ -195,6 +201,18 @@ def _weights(case: ProgramCase) -> Iterator[Found]:
                 "write name= and shape=",
                 patch,
             )
+
+
+def _named_values(case: ProgramCase) -> Iterator[Found]:
+    for call in case.group.nodes(ast.Call) if "initializers.get" in case.group.keras_uses else ():
+        if (name := keyword(call, "name")) and type(call.func) is ast.Attribute:
+            sources = case.group.values.sources(call.func)
+            if all(
+                type(e) is ast.Call and case.group.keras_key(e.func) == "initializers.get" for e in sources
+            ):
+                patch = case.patch(call)
+                patch.drop(name)
+                yield name, "an initializer takes no name", "leave it out", patch
 
 
 def _steps(case: ProgramCase, call: Node) -> Iterator[Found]:

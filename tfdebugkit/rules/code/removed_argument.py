@@ -21,10 +21,10 @@ from tfdebugkit.targets.names import keywords
 from tfdebugkit.targets.names.record import signatures_in
 from tfdebugkit.targets.names.stacks import every_stack
 
-# `changed-layer`, `changed-optimizer` and `saved-file-name` rewrite these.
+# `refused-value`, `changed-default`, `changed-callback` and `changed-optimizer` rewrite these.
 LEFT_TO_OTHERS = re.compile(
     r"layers\.\w+ (batch_input_shape|batch_size|input_length|nb_row|nb_col|weights)"
-    r"|optimizers\.\w+ (lr|decay|schedule_decay)"
+    r"|callbacks\.\w+ period|optimizers\.\w+ (lr|decay|schedule_decay)"
 )
 MODEL_KEYWORDS = {"input": "inputs", "output": "outputs"}
 
@@ -39,8 +39,6 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 
 def _is_accepted(case: ProgramCase, found: KerasCall, name: str) -> bool:
     if name in found.signature.defaults or LEFT_TO_OTHERS.fullmatch(f"{found.key} {name}"):
-        return True
-    if not case.has_keras_3 and name == "period":
         return True
     return any(
         re.fullmatch(key, found.key) and name in names.split()
@@ -65,29 +63,44 @@ def _keyword(case: ProgramCase, found: KerasCall, given: Node) -> Iterator[Probl
     is_needless = name in keywords.WITHOUT_EFFECT or (found.label, name) == ("TensorBoard", "batch_size")
     old = case.old_signatures(found.key) if case.date.is_old and found.key.startswith("callbacks.") else []
     # Some callbacks took any keyword, and passed over those that they did not know.
-    is_needless |= (
-        not new and not old_defaults and bool(old) and old[-1].takes_any_keyword and name != "period"
-    )
+    is_needless |= not new and not old_defaults and bool(old) and old[-1].takes_any_keyword
+    # Keras 2 took it with a warning, and dropped nothing.
+    if (found.label, name) == ("Embedding", "dropout"):
+        is_needless = bool(case.meant(lambda stack: stack.keras >= (2,), lambda stack: False))
     cure, repair = "", patch
-    if is_needless or is_default and (not new or name == "period") or new and keyword(found.call, new):
+    if is_needless or is_default and not new or new and keyword(found.call, new):
         patch.drop(given)
         cure = "leave it out"
     elif (found.label, name) == ("to_categorical", "dtype"):
         patch.drop(given)
         patch.wrap(found.call, "", f".astype({source_of(given.value)})")
         cure = "call astype on the result"
-    elif new and name != "period" and _with_new_value(case, found, given, patch):
+    elif new and _with_new_value(case, found, given, patch):
         patch.rename(given, new)
         cure = f"write {new}="
-    elif not new and (
-        not old_defaults or found.signature.takes_any_keyword and not found.key.startswith("models.S")
-    ):
+    elif (found.label, name) == ("load_img", "grayscale"):
+        patch.replace(given, f"color_mode={'grayscale' if value is True else 'rgb'!r}")
+        cure, repair = "write color_mode=", patch if value is True else None  # type: ignore[assignment]
+    elif not new and not _is_refused(case, found, bool(old_defaults)):
         return
     else:
         cure, repair = f"write {new}=, which counts batches" if new else case.pin_advice, None  # type: ignore[assignment]
     so = "it is ignored" if found.key == "callbacks.ReduceLROnPlateau" else "the call raises"
-    headline = f"{found.label} no longer takes {name}"
+    if (found.label, name) == ("Tokenizer", "nb_words"):
+        so = "it still works, with a warning at each run"
+        yield case.problem("warning", "Tokenizer's nb_words was renamed", given, so, cure, repair)
+        return
+    headline = f"{found.label} {'no longer takes' if old_defaults or new else 'does not take'} {name}"
     yield case.problem("error", headline, given, so, cure, repair, argument=name)
+
+
+def _is_refused(case: ProgramCase, found: KerasCall, was_taken: bool) -> bool:
+    """For a keyword that the signature lacks. A layer of Keras 3 raises, though it takes **kwargs."""
+    if not found.signature.takes_any_keyword or found.key.startswith("models.S"):
+        return was_taken or case.date.is_old and not found.signature.takes_any_keyword
+    return (
+        case.has_keras_3 and case.date.is_old and bool(re.fullmatch(r"layers\.(?!Input)[A-Z]\w+", found.key))
+    )
 
 
 def _with_new_value(case: ProgramCase, found: KerasCall, given: Node, patch: Patch) -> bool:

@@ -1,22 +1,36 @@
 """A program calls a function of Keras that is gone, and whose replacement is written differently.
 
-`merge(mode=...)` becomes `add`, `concatenate`, `dot` and the like, and a `Merge` of Sequentials a short
-helper. `K.set_value` becomes `assign`. `K.function` becomes a short helper around a `Model`. `set_session`
+`merge(mode=...)` becomes `add`, `concatenate`, `dot`, a `Lambda` and the like, and a `Merge` of Sequentials a
+short helper. An initializer of Keras 1 in a lambda becomes its class, and `K._BACKEND` becomes `K.backend()`.
+`K.set_value` becomes `assign`. `K.function` becomes a short helper around a `Model`. `set_session`
 and `set_learning_phase(0)` go, and so does the default graph that servers wrapped around `predict`.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name
+from tfdebugkit.programs.tree import FUNCTIONS, Node, argument, has_unpacking, keyword
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.targets.names.successors import exists
 
 MERGES = {"sum": "add", "mul": "multiply", "ave": "average", "max": "maximum", "concat": "concatenate"}
 MERGES |= {"dot": "dot", "cos": "dot"}
+MERGE_SETTINGS = {
+    "concatenate": {"concat_axis": "axis"},
+    "dot": {"dot_axes": "axes"},
+    "lambda": {"output_shape": "output_shape", "arguments": "arguments"},
+}
+# For each function of Keras 1's initializers, the class that stands for it at a scale.
+INITIALIZERS = {
+    "initializers.random_normal": "RandomNormal(stddev={0})",
+    "initializers.random_uniform": "RandomUniform(-{0}, {0})",
+    "initializers.identity": "Identity({0})",
+}
+SETTINGS = {"_BACKEND": "backend", "_EPSILON": "epsilon", "_FLOATX": "floatx"}
 Found = tuple[Node, str, str, Patch]
 
 
@@ -31,7 +45,7 @@ def calls_rewritten(case: ProgramCase) -> list[Node]:
 
 
 def _patches(case: ProgramCase) -> list[Found]:
-    found = list(_merges(case))
+    found = [*_merges(case), *_initializers(case), *_settings(case)]
     if case.has_keras_3:
         found += [*_backend_calls(case), *_default_graphs(case)]
     return found
@@ -45,33 +59,59 @@ def _merges(case: ProgramCase) -> Iterator[Found]:
         call, is_class = use.call, use.name.endswith("Merge")
         if not call or not use.name.startswith("keras.") or has_unpacking(call) or len(call.args) > 2:
             continue
-        is_applied = type(call.parent) is ast.Call and call.parent.func is call
+        if not is_class and not argument(call, 0, "inputs"):
+            continue
         given = argument(call, 1, "mode")
         mode = case.group.values.constant(given) if given else "sum"
-        if not isinstance(mode, str) or mode not in MERGES or mode == "cos":
-            continue
-        branches = argument(call, 0, "layers") if is_class and not is_applied else None
-        is_first_layer = branches and last_name(getattr(call.parent, "func", None)) == "add"
-        if is_class and not is_applied and not is_first_layer:
-            continue
-        patch, function = case.patch(call), MERGES[mode].title() if is_class else MERGES[mode]
-        new = patch.keras(f"layers.{function}")
-        if is_first_layer:
-            patch.drop(branches)
-            new = f"{patch.helper('merged_models')}({source_of(branches)}, {new}"
-        patch.replace(use.node, new)
-        for each in call.keywords:
-            if (each.arg, mode) in (("concat_axis", "concat"), ("dot_axes", "dot")):
-                patch.rename(each, each.arg.partition("_")[2])
-            elif each.arg not in ("name", "inputs", "mode", "layers"):
-                patch.drop(each)
-        if given:
-            patch.drop(given)
-        if mode == "dot" and not keyword(call, "dot_axes"):
-            patch.add(call, "axes=-1")
-        if is_first_layer:
-            patch.wrap(call, "", ")")
-        yield call, f"merge(mode={mode!r}) is gone", f"write keras.layers.{function}", patch
+        if given and all(type(each) in FUNCTIONS for each in case.group.values.sources(given)):
+            yield _merge(case, use.node, "Lambda", "a function")
+        elif (
+            isinstance(mode, str) and mode in MERGES and (mode != "cos" or not is_class and case.has_keras_3)
+        ):
+            yield _merge(case, use.node, MERGES[mode].title() if is_class else MERGES[mode], repr(mode))
+
+
+def _merge(case: ProgramCase, function: Node, new: str, mode: str) -> Found:
+    call, patch = function.parent, case.patch(function)
+    inputs, given = argument(call, 0, "inputs", "layers"), argument(call, 1, "mode")
+    settings = {"name": "name"} | MERGE_SETTINGS.get(new.lower(), {})
+    parts = [f"{settings[e.arg]}={source_of(e.value)}" for e in call.keywords if e.arg in settings]
+    if new == "Lambda":
+        parts.insert(0, source_of(given))
+    elif new.lower() == "dot":
+        parts += [] if keyword(call, "dot_axes") else ["axes=-1"]
+        parts += ["normalize=True"] if mode == "'cos'" else []
+    if new.islower():
+        parts.insert(0, source_of(inputs))
+    text = f"{patch.keras(f'layers.{new}')}({', '.join(parts)})"
+    if mode == "'cos'":  # It had one axis more than a dot product.
+        text = f"{patch.keras('ops.expand_dims')}({text}, 1)"
+    elif inputs and case.group.names.dotted(function).endswith(".Merge"):
+        text = f"{patch.helper('merged_models')}({source_of(inputs)}, {text})"
+    elif inputs and new == "Lambda":
+        text += f"({source_of(inputs)})"
+    lost = [each for each in re.findall(r"(?m)#[^'\"\r\n]*$", source_of(call)) if each not in text]
+    patch.replace(call, f"(  {'  '.join(lost)}\n    {text})" if lost else text)
+    return call, f"merge(mode={mode}) is gone", f"write keras.layers.{new}", patch
+
+
+def _initializers(case: ProgramCase) -> Iterator[Found]:
+    for key, use in case.group.keras_calls("|".join(INITIALIZERS)):
+        holder, scale = use.call.parent, argument(use.call, 1, "scale")
+        if type(holder) is ast.Lambda and scale and ".initializations." in use.name:
+            patch, (name, _, rest) = case.patch(holder), INITIALIZERS[key].partition("(")
+            patch.replace(holder, f"{patch.keras(f'initializers.{name}')}({rest.format(operand(scale))}")
+            yield holder, "an initializer of Keras 1 is no longer a function", f"write {name}", patch
+
+
+def _settings(case: ProgramCase) -> Iterator[Found]:
+    for old, new in SETTINGS.items():
+        for use in (
+            case.group.keras_uses.get(f"backend.{old}", ()) if case.tensorflow.release >= (2, 4) else ()
+        ):
+            patch = case.patch(use.node)
+            patch.replace(use.node, f"{patch.keras(f'backend.{new}')}()")
+            yield use.node, f"K.{old} is gone", f"write K.{new}()", patch
 
 
 def _backend_calls(case: ProgramCase) -> Iterator[Found]:

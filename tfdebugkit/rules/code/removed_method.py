@@ -14,6 +14,7 @@ from tfdebugkit.programs.tree import Node, call_of, chunk_of, enclosing, last_na
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
+from tfdebugkit.rules.shared.keras_calls import has_method
 from tfdebugkit.targets.names.successors import exists
 
 STAGE = "stack"
@@ -26,6 +27,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         yield from _model_methods(case)
     if case.group.keras_root and case.has_keras_3:
         yield from _attributes(case)
+        yield from _metrics(case)
         yield from _layer_classes(case)
     if not case.destination.is_graph and not exists("tensorflow.Dimension", case.target):
         yield from _dimensions(case)
@@ -46,8 +48,7 @@ def _model_methods(case: ProgramCase) -> Iterator[Problem]:
             if name in ("predict_proba", "reset_states")
             else group.may_be_model(node)
         )
-        is_there = case.signature(f"tensorflow.keras.models.Sequential.{name}")
-        if not is_ours or is_there or name in group.values.methods:
+        if not is_ours or has_method(case, name) or name in group.values.methods:
             continue
         if name in NEEDLESS and call and type(call.parent) is ast.Expr:
             patch.remove(call.parent)
@@ -78,6 +79,21 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
         elif node.attr == "input" and case.date.is_old and _is_sequential(case, owner):
             patch.rename(node, "inputs[0]")
             yield _gone(case, node, "the input of a Sequential that was not called", "write inputs[0]", patch)
+
+
+def _metrics(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    for node in group.attributes("reset_states"):
+        if all("keras.metrics." in name for name in group.makers(node.value) or [""]):
+            patch = case.patch(node)
+            patch.rename(node, "reset_state")
+            yield _gone(case, node, "Metric.reset_states", "write reset_state", patch)
+    for node in group.attributes("metrics_names") if case.date.is_old else ():
+        if type(node.ctx) is ast.Load and group.may_be_model(node):
+            patch = case.patch(node)
+            patch.replace(node, f"{patch.helper('metrics_names')}({source_of(node.value)})")
+            headline, so = "metrics_names no longer names each metric", "it is ['loss', 'compile_metrics']"
+            yield case.problem("warning", headline, node, so, "use a short helper", patch, is_dated=True)
 
 
 def _is_sequential(case: ProgramCase, node: Node) -> bool:
@@ -134,17 +150,17 @@ def _layer_classes(case: ProgramCase) -> Iterator[Problem]:
             is_added = all(
                 type(each) is ast.Call and last_name(each.func) == "add_weight" for each in sources
             )
-            patch = case.patch(node)
-            patch.remove(node.parent)
-            cure = (
-                "remove the line"
-                if is_added
-                else "make each weight with self.add_weight, and remove this line"
-            )
-            headline = "a layer's trainable_weights cannot be set"
-            yield case.problem(
-                "error", headline, node, "it raises AttributeError", cure, patch if is_added else None
-            )
+            are_named = type(node.parent.value) is ast.List and all(type(e) is ast.Attribute for e in weights)
+            patch, cure = case.patch(node), "make each weight with self.add_weight, and remove this line"
+            if is_added:
+                patch.remove(node.parent)
+                cure = "remove the line"
+            elif are_named:
+                listed = source_of(node.parent.value)
+                patch.replace(node.parent, f"{listed} = {patch.helper('as_own_weights')}(self, {listed})")
+                cure = "make each weight with self.add_weight"
+            headline, so = "a layer's trainable_weights cannot be set", "it raises AttributeError"
+            yield case.problem("error", headline, node, so, cure, patch if is_added or are_named else None)
 
 
 def _dimensions(case: ProgramCase) -> Iterator[Problem]:

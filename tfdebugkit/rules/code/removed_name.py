@@ -7,13 +7,17 @@ error with what replaced it, and stays as it is.
 """
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+from tfdebugkit.edit.source.helper_code import helper_for
 from tfdebugkit.edit.source.patch import Patch
 from tfdebugkit.programs.groups import Import
 from tfdebugkit.programs.names import Use
-from tfdebugkit.programs.tree import Node
+from tfdebugkit.programs.source import source_of
+from tfdebugkit.programs.tree import Node, chunk_of
 from tfdebugkit.rules.code.removed_function import calls_rewritten
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
@@ -35,6 +39,8 @@ LEFT_TO_OTHERS = (
     "backend.function",
     "backend.learning_phase",
 )
+# `changed-library` reports its calls.
+IMPUTER = "sklearn.preprocessing.Imputer"
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
@@ -48,12 +54,38 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             patch = renaming.import_patch(statement, imports)
             for each in failing or imports[:1]:
                 name = each.name if renaming.is_importable(each.module) or no_port(each.name) else each.module
-                yield _problem(case, name, each.alias, patch, renaming.wanted_import(name))
+                if patch is None and _is_left_to_its_uses(case, each):
+                    continue
+                found = _problem(case, name, each.alias, patch, renaming.wanted_import(name))
+                yield found if name == each.name and each.alias.name != "*" else _at_module(found, statement)
+    for use in case.group.all_uses:
+        is_assigned = type(use.node.parent) is ast.Assign and type(use.node.ctx) is ast.Store
+        if is_assigned and use.name == "tensorflow.python.control_flow_ops" and not use.is_guarded:
+            patch, so = case.patch(use.node), "this line mended Keras 1 for TensorFlow 0.11"
+            patch.remove(use.node.parent)
+            yield case.problem("error", "tf.python is gone", use.node, so, "remove the line", patch)
     for name, uses in case.group.uses.items():
         is_missing = not exists(name, case.destination.stacks)
         for use in uses:
             if is_missing or use.by_star and renaming.is_unbound(use):
                 yield from _use(case, use)
+
+
+def _is_left_to_its_uses(case: ProgramCase, imported: Import) -> bool:
+    """True if each use of the name is reported, or rewritten, where it stands. The import then goes."""
+    uses = [use for use in case.group.all_uses if use.base == imported.name]
+    return bool(uses) and all(
+        helper_for(use.name) and not use.is_guarded or use.call in case.once(calls_rewritten) for use in uses
+    )
+
+
+def _at_module(problem: Problem, statement: Node) -> Problem:
+    """Points at the module of a `from` statement."""
+    if match := re.match(r"from\s+([\w.]+)", source_of(statement)):
+        chunk = chunk_of(statement)
+        start = chunk.start(statement)
+        return replace(problem, places=[chunk.span(start + match.start(1), start + match.end(1))])
+    return problem
 
 
 def _use(case: ProgramCase, use: Use) -> Iterator[Problem]:
@@ -68,7 +100,8 @@ def _use(case: ProgramCase, use: Use) -> Iterator[Problem]:
         yield case.problem("error", f"{shown(name)} is gone", use.node, so, "remove the line", patch)
     elif (found := renaming.use_patch(use)) is None:
         in_keras = keras_name(use.name)
-        if not (in_keras and in_keras.key in LEFT_TO_OTHERS and use.call in case.once(calls_rewritten)):
+        is_left = in_keras and in_keras.key in LEFT_TO_OTHERS and use.call in case.once(calls_rewritten)
+        if not is_left and not (use.name == IMPUTER and use.call):
             yield _problem(case, use.name if no_port(use.name) else name, use.node, None, None)
     elif found.edits and renaming.is_unbound(use):
         so = "the star import passed on its module's own imports, and no longer does"

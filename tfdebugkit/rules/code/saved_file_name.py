@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.destination import lambdas_in_layers
 from tfdebugkit.edit.source.patch import Patch
-from tfdebugkit.programs.opened_files import Access, accesses, reloaded_models
+from tfdebugkit.programs.opened_files import HDF5, Access, accesses, reloaded_models
 from tfdebugkit.programs.path_literals import last_literals, matches
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, keyword
@@ -23,7 +23,6 @@ from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
 
 STAGE = "stack"
-HDF5 = (".h5", ".hdf5")
 WEIGHTS, MODEL = ".weights.h5", ".keras"
 
 

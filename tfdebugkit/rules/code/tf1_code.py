@@ -17,7 +17,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.programs.names import Use
 from tfdebugkit.programs.scopes import bound_name
-from tfdebugkit.programs.source import source_of, span_of
+from tfdebugkit.programs.source import program_of, source_of, span_of
 from tfdebugkit.programs.tree import Node, keyword
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.program_case import ProgramCase
@@ -50,6 +50,8 @@ def _graph_program(case: ProgramCase) -> Iterator[Problem]:
     old = [u for name, uses in group.uses.items() if not exists(name, case.target) for u in uses]
     old = [use for use in old if use.base == "tensorflow" and case.renaming.is_left_to_compat(use.name)]
     is_eager = any(group.tensorflow_uses("enable_eager_execution"))
+    if case.destination.needs_keras_2 and not is_eager:
+        yield from _switch_for_keras(case)
     for imported in group.imports:
         alias, statement = imported.alias, imported.alias.parent
         if imported.name != "tensorflow" or type(statement) is not ast.Import:
@@ -69,6 +71,20 @@ def _graph_program(case: ProgramCase) -> Iterator[Problem]:
             repair=Repair("import tensorflow.compat.v1", edits=patch.edits),
             places=[span_of(use.node) for use in old if use.program is patch.program] or found.places,
         )
+
+
+def _switch_for_keras(case: ProgramCase) -> Iterator[Problem]:
+    """Code that needs a graph may import nothing but Keras, and then has no line to turn into the switch."""
+    group = case.group
+    if group.mentions("disable_v2_behavior") or group.mentions("disable_eager_execution"):
+        return
+    if any(each.name == "tensorflow" and type(each.alias.parent) is ast.Import for each in group.imports):
+        return
+    for node in {program_of(e.alias): e.alias for e in group.imports if keras_name(e.name)}.values():
+        patch = case.patch(node)
+        patch.at_top("import tensorflow.compat.v1 as tf_v1\ntf_v1.disable_v2_behavior()")
+        so = "it uses Keras's tensors outside of any layer, as only a graph allows"
+        yield case.problem("error", "this is graph code of TensorFlow 1", node, so, _COMPAT, patch)
 
 
 def _changed_call(case: ProgramCase, use: Use) -> Iterator[Problem]:

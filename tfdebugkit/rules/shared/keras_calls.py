@@ -25,6 +25,13 @@ def keras_calls(case: ProgramCase) -> list[KerasCall]:
     return list(_calls(case))
 
 
+def has_method(case: ProgramCase, name: str) -> bool:
+    """True if a model's method can stay. The generator methods of tf-keras only warn and call `fit`."""
+    if name in GENERATOR_METHODS and case.destination.needs_keras_2:
+        return False
+    return bool(case.signature(f"tensorflow.keras.models.Sequential.{name}"))
+
+
 def _calls(case: ProgramCase) -> Iterator[KerasCall]:
     group = case.group
     for key, use in group.keras_calls(r".*"):
@@ -36,7 +43,7 @@ def _calls(case: ProgramCase) -> Iterator[KerasCall]:
         name = call.func.attr
         is_only_of_keras = name in GENERATOR_METHODS or any(each.arg == "nb_epoch" for each in call.keywords)
         if group.may_be_model(call.func) if is_only_of_keras else group.is_model(call.func.value):
-            today = name.removesuffix("_generator").removesuffix("_proba")
+            today = name if has_method(case, name) else name.removesuffix("_generator").removesuffix("_proba")
             found = signatures_in(f"tensorflow.keras.models.Sequential.{today}", case.destination.stacks)
             if found and name not in group.values.methods:
                 yield KerasCall(f"models.Sequential.{name}", call, found[0])

@@ -39,7 +39,6 @@ RENAMED = {
     "nb_val_samples": ("validation_steps",),
     "val_samples": ("steps",),
     "epsilon": ("min_delta",),
-    "period": ("save_freq",),
 }
 RENAMED_VALUES = {"dim_ordering": {"th": "channels_first", "tf": "channels_last", "default": None}}
 # These counted examples, and their successors count batches.
@@ -58,6 +57,6 @@ TAKEN_FROM_KWARGS = {
     r"layers\.LeakyReLU": "alpha",
     r"layers\.InputLayer": "batch_input_shape",
     r"models\.Model": "inputs outputs name trainable",
-    r"preprocessing\.Tokenizer": "nb_words document_count",
+    r"preprocessing\.Tokenizer": "document_count",
     r"utils\.(plot_model|model_to_dot)": "layer_range",
 }

@@ -20,6 +20,8 @@ KERAS_HOMES = {
     r"mixed_precision\.experimental": ("mixed_precision",),
     r"experimental": ("optimizers.schedules",),
 }
+# The record lacks these modules: they were in releases between its own, or need pydot to be imported.
+UNRECORDED_KERAS_MODULES = ("utils.visualize_util", "utils.training_utils")
 KERAS_RENAMED = {
     "layers": {
         "AtrousConvolution1D": "Conv1D",
@@ -107,6 +109,16 @@ OTHER_MOVES = {
         "tensorflow.compat.v1.graph_util.convert_variables_to_constants",
         (2, 12),
     ),
+    **{
+        f"tensorflow.python.{module}.{name}": (f"tensorflow.compat.v1.{name}", (2, 13))
+        for module, names in {
+            "ops.control_flow_ops": "cond while_loop case Assert",
+            "ops.array_ops": "stack unstack",
+            "ops.functional_ops": "map_fn",
+        }.items()
+        for name in names.split()
+    },
+    "tensorflow.python.util.nest.is_sequence": ("tensorflow.nest.is_nested", (2, 13)),
     "numpy.unicode": ("str", (2, 12)),
     "numpy.float_": ("numpy.float64", (2, 18)),
     "numpy.complex_": ("numpy.complex128", (2, 18)),
@@ -121,6 +133,9 @@ OTHER_MOVES = {
     "numpy.sometrue": ("numpy.any", (2, 18)),
     "numpy.mat": ("numpy.asmatrix", (2, 18)),
     "numpy.math": ("math", (2, 18)),
+    "PIL.Image.ANTIALIAS": ("PIL.Image.LANCZOS", (2, 13)),
+    "sklearn.datasets.samples_generator": ("sklearn.datasets", (2, 4)),
+    "pandas.io.json.json_normalize": ("pandas.json_normalize", (2, 12)),
     "numpy.lib.pad": ("numpy.pad", (2, 18)),
     "sklearn.externals.joblib": ("joblib", (2, 2)),
     "sklearn.externals.six": ("six", (2, 2)),
@@ -156,6 +171,7 @@ NO_PORT = {
     r"keras\.(legacy\.)?(layers|engine|models)(\.\w+)?\.(Merge|Graph)": "the functional API replaced it",
     r"scipy\.(misc\.(imread|imsave|imresize|toimage|imrotate|imshow|fromimage)|ndimage\.imread)": "SciPy 1.3 "
     "removed it; Pillow and imageio replaced it, and do not rescale values as it did",
+    r"sklearn\.preprocessing\.Imputer": "sklearn.impute.SimpleImputer replaced it",
     r"sklearn\.(cross_validation|grid_search)": "sklearn.model_selection replaced it, and its splitters take "
     "other arguments",
 }

@@ -5,7 +5,14 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from tfdebugkit.targets.names.moves import KERAS_HOMES, KERAS_RENAMED, NO_PORT, OTHER_MOVES, TENSORFLOW_MOVES
+from tfdebugkit.targets.names.moves import (
+    KERAS_HOMES,
+    KERAS_RENAMED,
+    NO_PORT,
+    OTHER_MOVES,
+    TENSORFLOW_MOVES,
+    UNRECORDED_KERAS_MODULES,
+)
 from tfdebugkit.targets.names.record import is_listed, is_module, is_recorded, real_module, stacks_with
 from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack, newest_tensorflow
 
@@ -66,7 +73,7 @@ def keras_name(name: str) -> KerasName | None:
 def _is_keras_module(path: str, is_last: bool) -> bool:
     if path == "backend.tf" or is_last and re.fullmatch(r"optimizers\.[a-z]+(?<!schedules)(?<!legacy)", path):
         return False
-    return any(
+    return path in UNRECORDED_KERAS_MODULES or any(
         is_module(f"{root}.{path}") for root in ("keras", "tensorflow.keras", "tensorflow.python.keras")
     )
 
