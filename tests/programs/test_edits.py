@@ -225,3 +225,56 @@ def test_an_integer_reciprocal(here):
     failed, cast = printed_by(["p", tfdebugkit.fix("p", "out", unsafe=True).project], before=RESETTING)
     assert "Reciprocal" in failed and cast == [0.5, 0.25]
     assert faults({"main.py": text.replace("[2, 4]", "[2.0, 4]")}) == []
+
+
+def test_a_missing_module_is_pointed_at(here):
+    (finding,) = faults({"main.py": "from keras.layers.core import Dense, Dropout\nDense(1), Dropout(0)"})
+    assert [(each.column, each.end_column) for each in finding.places] == [(6, 23)]
+
+
+def test_an_unused_import_goes_though_another_program_needs_the_name(here):
+    line = "from tensorflow.contrib import crf\n"
+    files = {"main.py": f"{line}import other\n", "other.py": f"{line}crf.viterbi_decode()\n"}
+    assert fixed(files) == b"import other\n"
+    assert Path("out/other.py").read_text() == files["other.py"]
+
+
+def test_a_generator_keeps_its_keyword_where_the_method_stays(here):
+    files = {"main.py": "import keras\nkeras.Sequential().fit_generator(generator=1)\n", **OLD_KERAS}
+    assert faults(files, target="2.10") == []
+
+
+def test_habits_of_python_2(here):
+    files = {
+        "main.py": "import sys, cPickle\nreload(sys)\nsys.setdefaultencoding('utf8')\nfrom nets import small\n"
+        "with open('a.pkl', 'w') as file:\n    cPickle.dump(small.SIZE, file)\nprint cPickle.load(open('a.pkl'))",
+        "nets/__init__.py": "from sizes import BASE",
+        "nets/small.py": "import os, wide as other\nSIZE = other.SIZE + 1",
+        "nets/wide.py": "from sizes import *\nSIZE = BASE * 2",
+        "nets/sizes.py": "BASE = 3",
+        "nets/script.py": "import sizes",
+    }
+    assert fixed(files, "nets/script.py") == b"import sizes"
+    assert printed_by(["out"]) == [7]
+
+
+def test_a_script_in_a_package_gets_no_relative_import(here):
+    files = {"main.py": "import nets.a\nprint 1", "nets/__init__.py": "", "nets/b.py": ""}
+    found = faults({**files, "nets/a.py": "import b\nif __name__ == '__main__': pass"})
+    assert [each.fix for each in found if each.rule == "python-2-habit"] == [None]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_found", "is_fixed"),
+    [
+        ("pd.read_csv('a').ix[:, 'b']", True, True),
+        ("pd.read_csv('a').ix[0]", True, False),
+        ("pd.read_csv('a').dropna().append(more)", True, True),
+        ("pd.read_csv('a')['b'][0].append(1)", False, False),
+        ("rows.append(pd.read_csv('a'))", False, False),
+        ("Rotation.from_quat(q).as_matrix()", False, False),
+    ],
+)
+def test_a_method_of_pandas_is_edited_only_where_that_is_certain(here, line, is_found, is_fixed):
+    found = faults({"main.py": f"import pandas as pd\n{line}"})
+    assert (bool(found), any(each.fix for each in found)) == (is_found, is_fixed)

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -210,3 +211,12 @@ def test_ignore_and_leave_out(here):
     first, _ = tfdebugkit.fix("p", "out", dry_run=True).applied[0].changes
     assert tfdebugkit.fix("p", "out", leave_out=first.key).findings[0].line == 2
     assert Path("out/main.py").read_text() == "import numpy as np\nnp.int\nint\n"
+
+
+def test_a_missing_op_is_shown_where_the_program_loads_its_graph(here):
+    shutil.copytree(Path(__file__).parent.parent / "fixtures" / "models" / "gather_tree_12", "p/net")
+    (graph,) = Path("p").glob("net/*.meta")
+    text = f"import tensorflow as tf\nprint(1)\ntf.compat.v1.train.import_meta_graph('net/{graph.name}')"
+    (finding,) = tfdebugkit.check(write_project("p", {"main.py": text})).findings
+    assert (finding.rule, Path(finding.file).name, finding.line) == ("missing-op", "main.py", 3)
+    assert graph.name in finding.message and "GatherTree" in finding.headline

@@ -1,5 +1,6 @@
 """The text of the short helpers that are written into a project where today's stack has no equal."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -56,3 +57,10 @@ def helper_for(name: str) -> tuple[str, str] | None:
             helper, dot, rest = (new + name.removeprefix(old)).partition(".")
             return helper, dot + rest
     return None
+
+
+def has_helper(name: str) -> bool:
+    """Also true for the module of Keras's wrappers, since an error names only that."""
+    return bool(helper_for(name)) or bool(
+        re.fullmatch(r"(tensorflow\.)?keras\.wrappers(\.scikit_learn)?", name)
+    )

@@ -60,7 +60,7 @@ def check_sources(sources: Sequence[Any], options: Options, processes: int = 1) 
     models: list[ModelToCheck] = []
     projects = {source: project for source in sources if (project := _project(source, options))}
     if projects:
-        from tfdebugkit.engine.project.check import check_programs
+        from tfdebugkit.engine.project.check import at_loading_lines, check_programs
 
         of_programs, uses = check_programs(list(projects.values()), options)
         _merge(report, of_programs)
@@ -81,6 +81,8 @@ def check_sources(sources: Sequence[Any], options: Options, processes: int = 1) 
             for each in _check_all(models, options, processes):
                 _merge(report, each)
                 advance(1)
+    if projects:
+        report.findings = at_loading_lines(report.findings, uses)
     report.findings.sort(key=lambda each: SEVERITIES.index(each.severity))
     report.skipped = list(dict.fromkeys(report.skipped))
     return report

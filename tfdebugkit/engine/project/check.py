@@ -3,12 +3,14 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from tfdebugkit.engine.project.judging import Problems, diagnose_programs, findings_of
+from tfdebugkit.advice import joined
+from tfdebugkit.engine.project.judging import Problems, diagnose_programs, findings_of, order_of
 from tfdebugkit.engine.project.model_uses import ModelUse, model_uses
 from tfdebugkit.engine.project.porting import STAGES, Port
 from tfdebugkit.garbage import no_collections
 from tfdebugkit.options import Options
 from tfdebugkit.programs.project import Project
+from tfdebugkit.programs.source import span_of
 from tfdebugkit.report import Finding, ProgramRow, Report
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.targets.names.stacks import described
@@ -57,3 +59,28 @@ def program_rows(dated: dict[str, ProgramCase], findings: list[Finding]) -> list
             )
         )
     return rows
+
+
+def at_loading_lines(findings: list[Finding], uses: list[ModelUse]) -> list[Finding]:
+    """A missing op stops a program where it loads the model, so that is where the finding is shown."""
+    loads = {
+        str(path): use.loads for use in uses for path in (use.location.path, *use.location.files.values())
+    }
+    placed = []
+    for finding in findings:
+        calls = [access.call for _, access in loads.get(finding.file or "", ())]
+        if finding.rule == "missing-op" and calls:
+            places = sorted(set(map(span_of, calls)), key=order_of)
+            first = places[0]
+            finding = replace(
+                finding,
+                message=joined("\n", [finding.headline, f"in {finding.file}", *finding.evidence]),
+                facts=finding.facts | {"path": finding.file},
+                file=first.file,
+                line=first.line,
+                column=first.column,
+                cell=first.cell,
+                places=places,
+            )
+        placed.append(finding)
+    return placed

@@ -63,7 +63,7 @@ def _keyword(case: ProgramCase, found: KerasCall, given: Node) -> Iterator[Probl
     is_needless = name in keywords.WITHOUT_EFFECT or (found.label, name) == ("TensorBoard", "batch_size")
     old = case.old_signatures(found.key) if case.date.is_old and found.key.startswith("callbacks.") else []
     # Some callbacks took any keyword, and passed over those that they did not know.
-    is_needless |= not new and not old_defaults and bool(old) and old[-1].takes_any_keyword
+    is_needless |= not new and not old_defaults and any(each.takes_any_keyword for each in old)
     # Keras 2 took it with a warning, and dropped nothing.
     if (found.label, name) == ("Embedding", "dropout"):
         is_needless = bool(case.meant(lambda stack: stack.keras >= (2,), lambda stack: False))

@@ -58,7 +58,11 @@ def check(case: ProgramCase) -> Iterator[Problem]:
                     continue
                 found = _problem(case, name, each.alias, patch, renaming.wanted_import(name))
                 yield found if name == each.name and each.alias.name != "*" else _at_module(found, statement)
+    failing_names = {each.name for each in case.group.imports if renaming.fails(each)}
     for use in case.group.all_uses:
+        # A guard around the use does not protect the import.
+        if use.is_guarded and use.base in failing_names and helper_for(use.name):
+            yield from _use(case, use)
         is_assigned = type(use.node.parent) is ast.Assign and type(use.node.ctx) is ast.Store
         if is_assigned and use.name == "tensorflow.python.control_flow_ops" and not use.is_guarded:
             patch, so = case.patch(use.node), "this line mended Keras 1 for TensorFlow 0.11"
@@ -74,9 +78,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 def _is_left_to_its_uses(case: ProgramCase, imported: Import) -> bool:
     """True if each use of the name is reported, or rewritten, where it stands. The import then goes."""
     uses = [use for use in case.group.all_uses if use.base == imported.name]
-    return bool(uses) and all(
-        helper_for(use.name) and not use.is_guarded or use.call in case.once(calls_rewritten) for use in uses
-    )
+    return bool(uses) and all(helper_for(use.name) or use.call in case.once(calls_rewritten) for use in uses)
 
 
 def _at_module(problem: Problem, statement: Node) -> Problem:

@@ -5,6 +5,7 @@ import re
 
 from tfdebugkit.advice import advise, joined
 from tfdebugkit.edit.source.destination import REPLACED_ON_KERAS_3
+from tfdebugkit.edit.source.helper_code import has_helper
 from tfdebugkit.formatting import some
 from tfdebugkit.rules.frames import is_about_tensorflow, raised_in
 from tfdebugkit.rules.problem import Problem
@@ -106,6 +107,8 @@ def _gone(error: MatchedError, name: str) -> Problem:
         cure = f"{WITH_KERAS_2}\nand write {shown(on_keras_2)}"
     elif name == "tensorflow.contrib":
         cure = "tf.compat.v1 does not have it: slim is now tf-slim, and the rest moved into core or ended"
+    elif has_helper(name):
+        cure = "nothing of the same form replaces it, so fix writes a short helper into the program"
     elif gone := no_port(name):
         headline, evidence = f"{shown(gone[0])} is gone, and has no faithful port", [gone[1], *evidence]
         cure, last = "", PIN
