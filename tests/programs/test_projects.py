@@ -215,8 +215,7 @@ def test_ignore_and_leave_out(here):
 
 def test_a_missing_op_is_shown_where_the_program_loads_its_graph(here):
     shutil.copytree(Path(__file__).parent.parent / "fixtures" / "models" / "gather_tree_12", "p/net")
-    (graph,) = Path("p").glob("net/*.meta")
-    text = f"import tensorflow as tf\nprint(1)\ntf.compat.v1.train.import_meta_graph('net/{graph.name}')"
+    text = "import tensorflow as tf\nprint(1)\ntf.io.gfile.GFile('net/frozen.pb', 'rb').read()"
     (finding,) = tfdebugkit.check(write_project("p", {"main.py": text})).findings
     assert (finding.rule, Path(finding.file).name, finding.line) == ("missing-op", "main.py", 3)
-    assert graph.name in finding.message and "GatherTree" in finding.headline
+    assert "frozen.pb" in finding.message and "GatherTree" in finding.headline
