@@ -49,7 +49,7 @@ $(OLDEST)/.ready: pyproject.toml tools/install_beside.py
 	touch $@
 
 oldest: $(OLDEST)/.ready
-	$(OLDEST)/bin/pytest $(IN_PARALLEL) --all -m "not newest" $$(grep -v '^#' tests/on_oldest_host.txt)
+	$(OLDEST)/bin/pytest $(IN_PARALLEL) $(PYTEST_ARGS) -m "not newest" $$(grep -v '^#' tests/on_oldest_host.txt)
 
 # An early Keras 3 in front of the installed one, as many hosted notebooks have.
 build/keras-%: | setup
@@ -58,7 +58,7 @@ build/keras-%: | setup
 earlier: earlier-3.10 earlier-3.3
 
 earlier-3.10: build/keras-3.10.0
-	PYTHONPATH="$(CURDIR)"/build/keras-3.10.0 $(BIN)/pytest -q tests/keras/test_keras_3_releases.py tests/keras/test_plain_cpu.py -k "not keras_2_gets"
+	PYTHONPATH="$(CURDIR)"/build/keras-3.10.0 $(BIN)/pytest -q $(PYTEST_ARGS) tests/keras/test_keras_3_releases.py tests/keras/test_plain_cpu.py -k "not keras_2_gets"
 
 earlier-3.3: build/keras-3.3.3
 	PYTHONPATH="$(CURDIR)"/build/keras-3.3.3 $(BIN)/pytest -q tests/keras/test_keras_3_releases.py -k "not moved_arguments"

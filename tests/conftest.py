@@ -1,6 +1,9 @@
+import gc
 import os
+import runpy
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,11 @@ from tests.support import FIXTURES
 from tfdebugkit.engine.check import diagnosis
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+STARTUP = Path(__file__).with_name("startup")
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    dict.fromkeys(filter(None, [*os.environ.get("PYTHONPATH", "").split(os.pathsep), str(STARTUP)]))
+)
 
 # They take longest, so they start first, and no core is left waiting at the end.
 STARTED_FIRST = ("tests/browser/", "tests/test_native.py", "tests/workbench/test_batch.py", "notebooks/")
@@ -22,6 +30,16 @@ def pytest_collection_modifyitems(config, items):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("exhaustive")])
         items[:] = [item for item in items if not item.get_closest_marker("exhaustive")]
     items.sort(key=lambda item: not item.nodeid.startswith(STARTED_FIRST))
+
+
+def pytest_runtest_setup():
+    gc.freeze()  # Keras searches all objects for garbage at each clear_session and each quantize.
+
+
+@pytest.fixture(scope="session")
+def runs_all(pytestconfig):
+    """False in the quick run, where a test with many cases takes a fixed sample of them."""
+    return pytestconfig.getoption("all")
 
 
 @pytest.fixture

@@ -113,6 +113,7 @@ def test_the_kernel_refuses_a_parent_outside_the_beam(built):
         assert f"parent id {parent} at step 2 of batch entry 0 is outside the beam of width 2" in result
 
 
+@pytest.mark.exhaustive
 def test_the_commands_work_in_a_shell(built):
     assert sys.prefix not in built.commands
     find_tensorflow, *_, link_library = built.commands.splitlines()

@@ -24,7 +24,13 @@ def code_of(path):
     return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
 
 
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def sampled(path):
+    is_in_sample = path.name.startswith(("00", "01", "06"))
+    marks = () if is_in_sample else pytest.mark.exhaustive
+    return pytest.param(path, id=f"{path.parent.name}-{path.stem}", marks=marks)
+
+
+@pytest.mark.parametrize("path", list(map(sampled, RELEASED)))
 def test_a_released_notebook_runs(path, tmp_path):
     if code_of(path) == code_of(ROOT / "notebooks" / path.name):
         pytest.skip("today's notebook has the same code, and nbval runs it")
@@ -32,9 +38,9 @@ def test_a_released_notebook_runs(path, tmp_path):
     assert any(cell.get("outputs") for cell in notebook.cells)
 
 
-def test_todays_notebooks_import_only_public_names():
+def test_released_and_todays_notebooks_import_only_public_names():
     imported = set()
-    for path in ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"):
+    for path in [*RELEASED, *ROOT.glob("notebooks/[0-9][0-9]_*.ipynb")]:
         for cell in nbformat.read(path, 4).cells:
             code = re.sub(r"(?m)^%.*", "", cell.source) if cell.cell_type == "code" else ""
             for node in ast.walk(ast.parse(code)):

@@ -102,6 +102,7 @@ def test_repairing_a_broken_model_in_the_workbench(lab, page):
     assert tfdebugkit.check(lab.folder / "repaired/frozen.pb").ok
 
 
+@pytest.mark.exhaustive
 def test_exporting_and_trying_a_model_in_a_narrow_window(lab, page):
     name = "a_long_name_for_the_experiment_with_rate_0.01_and_a_long_ending_to_it"
     shutil.copytree(DATA / "inherited", lab.folder / "runs" / name)

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.jupyter_lab import command
@@ -10,6 +11,7 @@ OVERFLOWING = """() => steps.flatMap((_, at) => {
 })"""
 
 
+@pytest.mark.exhaustive
 def test_every_step_fits_a_small_screen_and_can_be_read(browser, tmp_path):
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     decks = [path for path in export_handouts(tmp_path) if path.name.endswith(".slides.html")]
@@ -19,6 +21,7 @@ def test_every_step_fits_a_small_screen_and_can_be_read(browser, tmp_path):
         assert page.evaluate(OVERFLOWING) == [], deck.name
 
 
+@pytest.mark.exhaustive
 def test_slides_in_jupyterlab_say_why_they_stand_still_and_then_step(lab, page):
     export_handouts(lab.folder)
     lab.open(page, "00_start_here")

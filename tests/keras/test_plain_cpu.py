@@ -126,6 +126,7 @@ def test_keras_2_gets_channels_last(here):
         assert_same(outputs, expected)
 
 
+@pytest.mark.exhaustive
 def test_keras_2_gets_no_warning_of_the_layers_that_it_transposes_itself(here):
     import tf_keras
 

@@ -82,11 +82,9 @@ def sample(written_by):
 
 
 @pytest.mark.parametrize("writer", WRITERS)
-def test_each_model_predicts_what_it_did_where_it_was_written(
-    writer, written_by, sample, tmp_path, pytestconfig
-):
+def test_each_model_predicts_what_it_did_where_it_was_written(writer, written_by, sample, tmp_path, runs_all):
     references, failures = sorted(written_by(writer).glob("*.npz")), []
-    chosen = [each for each in references if each in sample or pytestconfig.getoption("all")]
+    chosen = [each for each in references if each in sample or runs_all]
     for reference in chosen:
         model = model_of(reference)
         to = "keras" if model.is_dir() else None

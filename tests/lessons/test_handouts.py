@@ -50,6 +50,7 @@ def test_a_lesson_that_was_run_in_part_is_handed_out_whole(tmp_path):
     assert export_handouts(tmp_path)[0].read_text("utf-8") == whole
 
 
+@pytest.mark.exhaustive
 def test_an_edited_lesson_is_run_as_it_stands(tmp_path):
     path, notebook = only("03", tmp_path)
     pictures = sum(

@@ -9,9 +9,6 @@ import nbformat
 import papermill
 import pytest
 
-# `make oldest` runs these in any case.
-pytestmark = pytest.mark.exhaustive
-
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 DATA = NOTEBOOKS.parent / "tfdebugkit" / "lessons" / "data"
 TF1 = os.environ.get("TFDEBUGKIT_TF1_PYTHON", "")
@@ -69,6 +66,12 @@ LACKING = {
 }
 
 
+def sampled(name, *others):
+    return pytest.param(
+        name, *others, marks=() if name == "06_it_worked_in_keras_2" else pytest.mark.exhaustive
+    )
+
+
 def printed(notebook):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     return "\n".join(each.get("text") or each.get("data", {}).get("text/plain", "") for each in outputs)
@@ -93,7 +96,9 @@ def run(tmp_path_factory):
     return once
 
 
-@pytest.mark.parametrize(("name", "parameter"), [(name, key) for name in CHANGES for key in CHANGES[name]])
+@pytest.mark.parametrize(
+    ("name", "parameter"), [sampled(name, key) for name in CHANGES for key in CHANGES[name]]
+)
 def test_the_parameter_changes_what_happens(run, name, parameter):
     value, words = CHANGES[name][parameter]
     if not value:
@@ -102,7 +107,7 @@ def test_the_parameter_changes_what_happens(run, name, parameter):
     assert words in run(name)[0]
 
 
-@pytest.mark.parametrize("name", CHANGES)
+@pytest.mark.parametrize("name", list(map(sampled, CHANGES)))
 def test_no_parameter_is_untested_and_only_the_lessons_folder_is_left(run, name):
     assert papermill.inspect_notebook(NOTEBOOKS / f"{name}.ipynb").keys() == CHANGES[name].keys()
     assert {path.name for path in run(name)[1].iterdir()} <= {f"lesson{name[1]}"}

@@ -108,6 +108,7 @@ def test_a_name_too_long_for_the_system():
     assert only_fault("path-not-found", "x" * 5000 + "/" + "y" * 5000)
 
 
+@pytest.mark.exhaustive
 def test_two_cold_runs_share_a_cache_and_a_damaged_one_only_costs_time(here):
     environment = os.environ | {"TFDEBUGKIT_CACHE": str(here / "cache")}
     words = [sys.executable, "-m", "tfdebugkit", "check", HEALTHY]

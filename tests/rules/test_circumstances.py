@@ -122,7 +122,7 @@ def test_a_path_that_is_a_prefix_and_a_saved_model(saved):
     assert tfdebugkit.check("saved/").models[0].kind == "SavedModel"
 
 
-def test_a_folder_that_is_being_trained_into(here):
+def test_a_folder_that_is_being_trained_into(here, runs_all):
     stop, saves = threading.Event(), []
     Path("run").mkdir()
 
@@ -138,7 +138,7 @@ def test_a_folder_that_is_being_trained_into(here):
         try:
             while len(saves) < 3 and not training.done():
                 time.sleep(0.01)
-            reports = [tfdebugkit.check("run") for _ in range(40)]
+            reports = [tfdebugkit.check("run") for _ in range(40 if runs_all else 10)]
         finally:
             stop.set()
         training.result()
@@ -165,7 +165,7 @@ def frozen_beside_variables(folder):
 @pytest.mark.parametrize(
     "make", [frozen_beside_variables, lambda folder: shutil.copytree(FIXTURES / "gather_tree_12", folder)]
 )
-@pytest.mark.parametrize("folder", ["./-dash", "my 模型"])
+@pytest.mark.parametrize("folder", [pytest.param("./-dash", marks=pytest.mark.exhaustive), "my 模型"])
 @posix
 def test_the_command_in_a_help_line_runs(here, make, folder):
     make(folder)

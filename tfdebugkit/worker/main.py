@@ -3,6 +3,7 @@
 It is started by this file's path, so that an interpreter without tfdebugkit can run it.
 """
 
+import gc
 import importlib
 import importlib.util
 import os
@@ -34,9 +35,22 @@ def listen(source: BinaryIO, requests: "queue.Queue[Any]") -> None:
         os._exit(0)
 
 
-def answer(job: str, arguments: Any) -> Tuple[str, Any]:
+def import_tensorflow() -> None:
+    """Nothing that the import makes is garbage, and searching it takes a sixth of the time."""
+    if "tensorflow" in sys.modules:
+        return
+    gc.disable()
     try:
         importlib.import_module("tensorflow")
+        if sys.version_info >= (3, 7):
+            gc.freeze()
+    finally:
+        gc.enable()
+
+
+def answer(job: str, arguments: Any) -> Tuple[str, Any]:
+    try:
+        import_tensorflow()
     except Exception as error:
         return "unavailable", "{}: {}".format(type(error).__name__, error)
     module, _, function = job.partition(".")
