@@ -7,11 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import tfdebugkit
 
 FIXTURES = Path(__file__).parent / "fixtures" / "models"
 DATA = ".data-00000-of-00001"
+
+
+def first_as_sample(*cases):
+    """Parameters of a slow test, of which the quick run takes the first. A tuple is several values."""
+    rows = [case if isinstance(case, tuple) else (case,) for case in cases]
+    return [cases[0], *(pytest.param(*row, marks=pytest.mark.exhaustive) for row in rows[1:])]
 
 
 def v1():

@@ -10,6 +10,7 @@ import pytest
 import tensorflow as tf
 
 import tfdebugkit
+from tests.support import first_as_sample
 from tfdebugkit.lessons.samples import dates, inherited, stripes, tank, tutorial
 from tfdebugkit.lessons.samples.curve import Curve
 from tfdebugkit.lessons.samples.environment import Environment
@@ -63,9 +64,10 @@ def assert_solvable(mystery, *other_answers):
         assert verdict.title == "Solved", verdict
 
 
-def cases(module, *expectations):
+def cases(module, *expectations, is_slow=False):
     assert len(expectations) == len(module.CASES)
-    return pytest.mark.parametrize(("seed", "expected"), list(enumerate(expectations)))
+    rows = list(enumerate(expectations))
+    return pytest.mark.parametrize(("seed", "expected"), first_as_sample(*rows) if is_slow else rows)
 
 
 def restored_by_hand(seed, saves):
@@ -207,6 +209,7 @@ def patched(folder, *changes):
     ("Adagrad()", "Adagrad(0.01, initial_accumulator_value=0.0, epsilon=1e-14)"),
     ("LSTM(4,", "LSTM(4, recurrent_activation=lambda x: tf.clip_by_value(0.2 * x + 0.5, 0, 1),"),
     ("SGD(", "SGD(0.004, "),
+    is_slow=True,
 )
 def test_old_script(seed, expected):
     mystery = old_script.build(seed)
@@ -225,22 +228,16 @@ def after_pip(*arguments):
 
 @pytest.mark.parametrize(
     ("seed", "error", "wrong", "right"),
-    [
+    first_as_sample(
         (
             0,
             "google.protobuf",
             after_pip("install", "raingauge"),
             lambda at: shutil.rmtree(at.site / "google") or at,
         ),
-        pytest.param(
-            *(1, "random", after_pip("check"), lambda at: (at.folder / "random.py").unlink() or at),
-            marks=pytest.mark.exhaustive,
-        ),
-        pytest.param(
-            *(2, "absl", after_pip("install", "absl-py"), after_pip("uninstall", "-y", "absl-py")),
-            marks=pytest.mark.exhaustive,
-        ),
-    ],
+        (1, "random", after_pip("check"), lambda at: (at.folder / "random.py").unlink() or at),
+        (2, "absl", after_pip("install", "absl-py"), after_pip("uninstall", "-y", "absl-py")),
+    ),
 )
 def test_broken_environment(seed, error, wrong, right, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_TARGET", str(tmp_path / "learners own"))

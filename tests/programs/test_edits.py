@@ -7,6 +7,7 @@ import pytest
 
 import tfdebugkit
 from tests.programs.running import printed_by, write_project
+from tests.support import first_as_sample
 
 OLD_KERAS = {"requirements.txt": "keras==2.2.4\ntensorflow==1.15.5\n"}
 
@@ -192,7 +193,7 @@ def test_another_target(here):
 GRAPH = "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\n"
 
 
-@pytest.mark.parametrize("path", ["'logs/net-7.index'", "'logs'", "'logs/net'"])
+@pytest.mark.parametrize("path", first_as_sample("'logs/net-7.index'", "'logs'", "'logs/net'"))
 def test_a_restore_path_that_names_no_checkpoint(here, path):
     start = GRAPH + "v, session = tf.Variable(VALUE, name='v'), tf.Session()\n"
     saving = (

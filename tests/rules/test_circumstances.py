@@ -22,6 +22,7 @@ from tests.support import (
     FIXTURES,
     command,
     faults,
+    first_as_sample,
     freeze,
     only_fault,
     repaired,
@@ -165,7 +166,7 @@ def frozen_beside_variables(folder):
 @pytest.mark.parametrize(
     "make", [frozen_beside_variables, lambda folder: shutil.copytree(FIXTURES / "gather_tree_12", folder)]
 )
-@pytest.mark.parametrize("folder", [pytest.param("./-dash", marks=pytest.mark.exhaustive), "my 模型"])
+@pytest.mark.parametrize("folder", first_as_sample("my 模型", "./-dash"))
 @posix
 def test_the_command_in_a_help_line_runs(here, make, folder):
     make(folder)
