@@ -31,6 +31,9 @@ TUTORIALS_ON_TF_KERAS = {
     "fine_tuning_a_frozen_base",
     "characters_and_a_vocabulary",
     "answers_to_padded_questions",
+    "gan_that_switches_its_critic",
+    "a_schedule_and_a_step_of_ones_own",
+    "heat_map_by_gradients",
 }
 NEED_DATA_PACKAGES = {"a_search_by_scikit_learn", "tables_by_pandas", "pictures_by_scipy"}
 QUICK_TUTORIALS = {
@@ -39,7 +42,7 @@ QUICK_TUTORIALS = {
     "captions_from_a_popped_layer",
     "callbacks_of_ones_own",
     "branches_and_distances",
-    "a_frozen_base_of_2018",
+    "age_and_gender",
 }
 
 

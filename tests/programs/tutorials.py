@@ -480,3 +480,207 @@ tutorial(
     show(*model.predict([np.array([[0, 1, 2], [3, 0, 0]]), np.array([[4, 4, 0], [1, 0, 2]])]))
     """,
 )
+tutorial(
+    "gan_that_switches_its_critic",
+    "keras-2.1.6",
+    """
+    from keras.layers import Dense
+    from keras.models import Sequential
+    generator, critic = Sequential([Dense(2, input_dim=2)]), Sequential([Dense(1, input_dim=2)])
+    seed(generator), seed(critic)
+    def make_trainable(net, value):
+        net.trainable = value
+        for layer in net.layers:
+            layer.trainable = value
+    critic.compile('sgd', 'mse')
+    make_trainable(critic, False)
+    both = Sequential([generator, critic])
+    both.compile('sgd', 'mse')
+    noise, losses = rng.rand(4, 2), []
+    for step in range(3):
+        losses.append(critic.train_on_batch(generator.predict(noise), np.zeros(4)))
+        losses.append(both.train_on_batch(noise, np.full(4, 5.0)))
+    show(losses, critic.get_weights()[0])
+    """,
+)
+tutorial(
+    "age_and_gender",
+    "keras-2.2.4",
+    """
+    from keras.layers import Dense, Input
+    from keras.models import Model
+    face = Input((3,))
+    hidden = Dense(3, activation='relu')(face)
+    model = Model(face, [Dense(2, activation='softmax', name='sex')(hidden), Dense(1, name='age')(hidden)])
+    seed(model)
+    losses = {'sex': 'categorical_crossentropy', 'age': 'mse'}
+    shares = {'sex': 1.0, 'age': 0.1}
+    model.compile('sgd', losses, loss_weights=shares, metrics={'sex': 'accuracy', 'age': 'mae'})
+    x, y = rng.rand(6, 3), {'sex': np.eye(2)[np.arange(6) % 2], 'age': np.arange(6.0)}
+    found = model.fit(x, y, epochs=2, validation_data=[x, y], verbose=0).history
+    scores = model.evaluate(x, [y['sex'], y['age']], verbose=0)
+    show(found['loss'], found['age_loss'], found['val_sex_acc'], found['age_mean_absolute_error'], scores)
+    """,
+)
+tutorial(
+    "twins_and_weights",
+    "keras-2.2.4",
+    """
+    from keras import backend as K
+    from keras.layers import Dense, Input, Lambda
+    from keras.models import Model, Sequential
+    def distance(pair):
+        return K.sqrt(K.maximum(K.sum(K.square(pair[0] - pair[1]), axis=1, keepdims=True), K.epsilon()))
+    def contrastive(y_true, y_pred):
+        return K.mean(y_true * K.square(y_pred) + (1 - y_true) * K.square(K.maximum(1 - y_pred, 0)))
+    def accuracy(y_true, y_pred):
+        return K.mean(K.equal(y_true, K.cast(y_pred < 0.2, y_true.dtype)))
+    base, a, b = Sequential([Dense(3, input_dim=2)]), Input((2,)), Input((2,))
+    model = Model([a, b], Lambda(distance, output_shape=lambda shapes: (shapes[0][0], 1))([base(a), base(b)]))
+    seed(model)
+    model.compile('sgd', contrastive, metrics=[accuracy])
+    x, y = [rng.rand(6, 2), rng.rand(6, 2)], np.arange(6) % 2
+    found = model.fit(x, y, epochs=2, verbose=0).history
+    head = Sequential([Dense(2, input_dim=2, activation='softmax')])
+    seed(head)
+    head.compile('sgd', 'categorical_crossentropy', metrics=['acc'])
+    weighted = head.fit(x[0], np.eye(2)[y], class_weight={0: 1, 1: 4}, epochs=2, verbose=0).history
+    show(found['loss'], found['accuracy'], weighted['loss'], weighted['acc'], len(model.get_input_at(0)))
+    """,
+)
+tutorial(
+    "a_schedule_and_a_step_of_ones_own",
+    "tensorflow-2.3",
+    """
+    import tensorflow as tf
+    from tensorflow import keras
+    class Stepping(keras.Model):
+        def train_step(self, data):
+            x, y = data
+            with tf.GradientTape() as tape:
+                found = self(x, training=True)
+                loss = self.compiled_loss(y, found, regularization_losses=self.losses)
+            weights = self.trainable_variables
+            self.optimizer.apply_gradients(zip(tape.gradient(loss, weights), weights))
+            self.compiled_metrics.update_state(y, found)
+            return {each.name: each.result() for each in self.metrics}
+    inputs = keras.Input((2,))
+    model = Stepping(inputs, keras.layers.Dense(1, kernel_regularizer='l2')(inputs))
+    seed(model)
+    model.compile('sgd', 'mse', metrics=['mae'])
+    def scheduler(epoch, lr):
+        return lr if epoch < 1 else lr * tf.math.exp(-0.5)
+    schedule = keras.callbacks.LearningRateScheduler(scheduler)
+    found = model.fit(rng.rand(6, 2), np.ones((6, 1)), epochs=3, callbacks=[schedule], verbose=0).history
+    show(found['loss'], found['mae'], found['lr'])
+    """,
+)
+tutorial(
+    "a_falling_rate",
+    "tensorflow-2.3",
+    """
+    import tensorflow as tf
+    from tensorflow.keras.layers.experimental import preprocessing
+    x = rng.rand(6, 2)
+    scaling = preprocessing.Normalization()
+    scaling.adapt(x)
+    head = tf.keras.layers.Dense(1, kernel_initializer='ones')
+    model = tf.keras.Sequential([scaling, head])
+    model.compile(tf.optimizers.SGD(learning_rate=0.1), loss=tf.losses.MeanSquaredError())
+    schedule = tf.keras.callbacks.LearningRateScheduler(lambda epoch, lr: lr * tf.math.exp(-0.5))
+    found = model.fit(x, np.ones(6), epochs=3, callbacks=[schedule], verbose=0).history
+    checkpoint = tf.train.Checkpoint(model=model)
+    checkpoint.restore(checkpoint.save('checkpoints/a'))
+    show(found['loss'], model.predict(x), model.optimizer.lr.numpy())
+    """,
+)
+tutorial(
+    "heat_map_by_gradients",
+    "keras-2.2.4",
+    """
+    from keras import backend as K
+    from keras.layers import Conv2D, Dense, Flatten
+    from keras.models import Sequential
+    model = Sequential([Conv2D(2, 2, input_shape=(3, 3, 1), name='last'), Flatten(), Dense(2)])
+    seed(model)
+    last = model.get_layer('last')
+    pooled = K.mean(K.gradients(model.output[:, 1], last.output)[0], axis=(0, 1, 2))
+    show(*K.function([model.input], [pooled, last.output[0]])([rng.rand(1, 3, 3, 1)]))
+    """,
+)
+tutorial(
+    "steering_from_a_generator",
+    "keras-1.2.2",
+    """
+    from keras.layers import ELU, Cropping2D, Dense, Flatten, Lambda, TimeDistributedDense
+    from keras.layers.convolutional import Convolution2D
+    from keras.models import Sequential
+    from keras.regularizers import l2
+    x, y = rng.rand(8, 5, 4, 1), rng.rand(8)
+    def batches(batch_size=32):
+        while 1:
+            for start in range(0, len(x), batch_size):
+                yield x[start : start + batch_size], y[start : start + batch_size]
+    model = Sequential()
+    model.add(Lambda(lambda image: image / 2 - 0.5, input_shape=(5, 4, 1)))
+    model.add(Cropping2D(cropping=((1, 0), (0, 0)), dim_ordering='tf'))
+    model.add(Convolution2D(2, 2, 2, subsample=(2, 2), W_regularizer=l2(0.01), dim_ordering='tf'))
+    for layer in ELU(), Flatten(), Dense(1):
+        model.add(layer)
+    seed(model)
+    model.compile(loss='mse', optimizer='sgd')
+    training, validation = batches(batch_size=4), batches(8)
+    found = model.fit_generator(
+        training, samples_per_epoch=len(x), validation_data=validation, nb_val_samples=8, nb_epoch=2,
+        verbose=0,
+    )
+    steps = Sequential([TimeDistributedDense(2, input_shape=(5, 4))])
+    seed(steps)
+    show(found.history['loss'], found.history['val_loss'], steps.predict(x[:1, ..., 0]))
+    """,
+)
+tutorial(
+    "forecast_from_windows",
+    "keras-2.3.1",
+    """
+    from keras.layers import LSTM, Dense
+    from keras.models import Sequential
+    from keras.preprocessing.sequence import TimeseriesGenerator
+    series = np.sin(np.arange(10.0)).reshape(-1, 1)
+    windows = TimeseriesGenerator(series, series, length=3, batch_size=2)
+    model = Sequential()
+    model.add(LSTM(3, activation='relu', input_shape=(3, 1)))
+    model.add(Dense(1))
+    seed(model)
+    model.compile(optimizer='sgd', loss='mse', metrics=['mape'])
+    found = model.fit_generator(windows, steps_per_epoch=len(windows), epochs=3, shuffle=False, verbose=0)
+    for layer in model.layers:
+        layer.name = 'old_' + layer.name
+    show(found.history['loss'], model.predict_generator(windows))
+    """,
+)
+tutorial(
+    "segments_with_weights",
+    "tensorflow-1.15",
+    """
+    import tensorflow as tf
+    from tensorflow.keras import backend as K, layers
+    config = tf.ConfigProto()
+    config.gpu_options.allow_growth = True
+    K.set_session(tf.Session(config=config))
+    tf.set_random_seed(1)
+    def dice(y_true, y_pred):
+        a, b = K.flatten(y_true), K.flatten(y_pred)
+        return (2.0 * K.sum(a * b) + 1) / (K.sum(a) + K.sum(b) + 1)
+    image = layers.Input((4, 4, 1))
+    down = layers.MaxPooling2D()(layers.Conv2D(2, 3, padding='same')(image))
+    up = layers.concatenate([layers.Conv2DTranspose(1, 3, strides=2, padding='same')(down), image], axis=3)
+    model = tf.keras.Model(image, layers.Conv2D(1, 1, activation='sigmoid')(up))
+    seed(model)
+    optimizer = tf.keras.optimizers.Adam(lr=0.01)
+    model.compile(optimizer, lambda y, p: -tf.log(dice(y, p)), metrics=[dice, 'accuracy'])
+    x = rng.rand(4, 4, 4, 1) - 0.5
+    found = model.fit(x, x > 0, batch_size=2, epochs=2, shuffle=False, verbose=0).history
+    show(found['loss'], found['dice'], found['acc'])
+    """,
+)

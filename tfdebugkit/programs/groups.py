@@ -163,6 +163,14 @@ class Group:
         made = [found for found in map(keras_name, self.makers(node)) if found]
         return any(MODEL_MAKER.fullmatch(each.key) for each in made)
 
+    def number_of_outputs(self, model: Node) -> int:
+        """1 unless the value is known to be one `Model` that is given a list of outputs."""
+        calls = [each for each in self.values.sources(model) if type(each) is ast.Call]
+        if len(calls) != 1 or self.keras_key(calls[0].func) != "models.Model":
+            return 1
+        outputs = argument(calls[0], 1, "outputs", "output")
+        return len(outputs.elts) if type(outputs) is ast.List else 1
+
     def may_be_model(self, attribute: Node) -> bool:
         """For a method of Keras's models: false if it is the project's own, or a library's function."""
         if self.is_model(attribute.value):

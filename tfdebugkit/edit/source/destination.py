@@ -2,28 +2,21 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfdebugkit.edit.source.helper_code import helper_for
 from tfdebugkit.programs.dating import Date
 from tfdebugkit.programs.groups import Group
-from tfdebugkit.programs.keras_tensors import KerasTensors
 from tfdebugkit.programs.opened_files import reloaded_models
 from tfdebugkit.programs.scopes import scope_of
-from tfdebugkit.programs.source import program_of, source_of
+from tfdebugkit.programs.source import program_of
+from tfdebugkit.programs.training_habits import frozen_after_compiling, has_symbolic_loss, shared_optimizers
 from tfdebugkit.programs.tree import (
-    FUNCTIONS,
     Node,
-    ancestors,
     argument,
-    block_of,
-    enclosing,
     keyword,
     last_name,
-    position,
-    statement_of,
     text_in,
 )
 from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack, newest_tensorflow
@@ -84,7 +77,7 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
         return is_old("(Interactive)?Session")
     if date.is_old and any(group.keras_calls(r"backend\.(gradients|placeholder)")):
         return True
-    if date.is_old and (_has_symbolic_loss(group) or _takes_session(group, target)):
+    if date.is_old and (has_symbolic_loss(group) or _takes_session(group, target)):
         return True
     makers = (name for call in group.method_calls("run") for name in group.makers(call.func.value))
     in_with = any(
@@ -96,21 +89,6 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
 
 def _takes_session(group: Group, target: Stacks) -> bool:
     return any(not exists(use.name, target) for _, use in group.keras_calls(r"backend\.get_session"))
-
-
-def _has_symbolic_loss(group: Group) -> bool:
-    """True if a loss reads the model's tensors beside its arguments, as a variational autoencoder's does."""
-    losses = filter(None, (argument(call, 1, "loss") for call in group.method_calls("compile")))
-    listed = (each for loss in losses for each in getattr(loss, "elts", [loss]))
-    functions = [each for loss in listed for each in group.values.sources(loss) if type(each) in FUNCTIONS]
-    reads: Iterator[Node] = (
-        node for each in functions for node in ast.walk(each) if type(node) in (ast.Name, ast.Attribute)
-    )
-    tensors = KerasTensors(group)
-    sources = (
-        source for node in reads if type(node.ctx) is ast.Load for source in group.values.sources(node)
-    )
-    return any(isinstance(each, ast.expr) and tensors.holds(each) for each in sources)
 
 
 def _builds_keras_models(group: Group) -> bool:
@@ -144,11 +122,16 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
             yield "a Keras 3 layer takes no weights=", given
     for method in group.values.methods.get("get_updates", ()):
         yield "Keras 3 does not call an optimizer's get_updates", method
+    for node in group.attributes("compiled_loss", "compiled_metrics") if date.is_old else ():
+        yield f"a step that uses {node.attr} reports other figures in Keras 3", node
+    for node in group.attributes("KerasLayer"):
+        if group.names.dotted(node) == "tensorflow_hub.KerasLayer":
+            yield "the layers of TensorFlow Hub are those of Keras 2", node
     if date.is_old and any(reloaded_models(group)):
         for node in filter(lambda each: _uses_globals(group, each), lambdas_in_layers(group)):
             yield "a saved Lambda that uses a global name does not load in Keras 3", node
     if date.is_old and date.verdict(lambda stack: stack.tensorflow < (2, 11)) is not False:
-        for node in _shared_optimizers(group):
+        for node in shared_optimizers(group):
             yield "an optimizer of Keras 3 serves only the variables of its first step", node
     if date.is_old and group.has_masks:
         for _, use in group.keras_calls(MERGING):
@@ -156,7 +139,7 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
         for call in filter(lambda each: keyword(each, "initial_state"), group.nodes(ast.Call)):
             yield "Keras 3 ignores a mask beside an initial state", call
     if date.is_old:
-        for node in _frozen_after_compiling(group):
+        for node in frozen_after_compiling(group):
             yield "Keras 3 heeds `trainable` when it trains, and Keras 2 only when it compiled", node
 
 
@@ -169,58 +152,3 @@ def _uses_globals(group: Group, function: Node) -> bool:
     names = (each for each in ast.walk(function.body) if type(each) is ast.Name)
     scopes = group.names.scopes(program_of(function))
     return any(scope_of(binder) is None for each in names for binder in scopes.bindings(each.id, each))
-
-
-def _shared_optimizers(group: Group) -> Iterator[Node]:
-    """Each optimizer that is compiled into several models, or into one whose trainable layers change."""
-    compiled: dict[Node, list[Node]] = defaultdict(list)
-    for call in group.method_calls("compile"):
-        given = argument(call, 0, "optimizer")
-        follow = group.values.sources if type(given) is ast.Attribute else group.names.origins
-        for made in follow(given) if given and type(given) is not ast.Call else ():
-            if type(made) is ast.Call and group.keras_key(made.func).startswith("optimizers."):
-                compiled[made].append(call)
-    for made, calls in compiled.items():
-        models = {tuple(group.names.origins(call.func.value)) for call in calls}
-        is_twice = len(calls) > 1 and (len(models) > 1 or group.attributes("trainable"))
-        if is_twice and not _are_alternatives(calls) or _is_repeated(group, calls[0], made):
-            yield made
-
-
-def _are_alternatives(calls: list[Node]) -> bool:
-    """True if each stands in a branch of its own."""
-    statements = [statement_of(call) for call in calls]
-    blocks = {id(block_of(each)) for each in statements}
-    return len(blocks) == len(calls) and all(type(each.parent) is ast.If for each in statements)
-
-
-def _is_repeated(group: Group, call: Node, made: Node) -> bool:
-    """True if a model is made and compiled more than once after the optimizer was made."""
-    function = scope_of(call)
-    repeating = [call]
-    if type(function) is ast.FunctionDef and scope_of(made) is None:
-        repeating += [e for e in group.nodes(ast.Call) if last_name(e.func) == function.name]
-    loops = {enclosing(each, (ast.For, ast.While)) for each in repeating} - {None, *ancestors(made)}
-    return len(repeating) > 2 or bool(loops) and (len(repeating) > 1 or _is_made_in(group, call, loops))
-
-
-def _is_made_in(group: Group, call: Node, loops: set[Node]) -> bool:
-    models = group.names.origins(call.func.value)
-    return any(isinstance(each, ast.AST) and not loops.isdisjoint(ancestors(each)) for each in models)
-
-
-def _frozen_after_compiling(group: Group) -> Iterator[Node]:
-    """As a GAN's discriminator is, which Keras 3 would then never train."""
-    trained = {source_of(call.func.value) for call in group.method_calls("train_on_batch")}
-    compiled = {source_of(call.func.value): call for call in group.method_calls("compile")}
-    switches = [each for each in group.attributes("trainable") if type(each.ctx) is ast.Store]
-    for switch in switches:
-        owner = source_of(switch.value)
-        is_only_switch = sum(source_of(each.value) == owner for each in switches) == 1
-        if (
-            is_only_switch
-            and owner in trained
-            and owner in compiled
-            and position(compiled[owner]) < position(switch)
-        ):
-            yield switch

@@ -6,6 +6,7 @@
 - A callback that monitors a metric of the program's own took lower for better, unless the name held "acc".
   Keras 3 raises, so `mode=` is written out.
 - Before TensorFlow 2.2, `on_batch_end` was given the batch's own loss. It now gets the epoch's mean so far.
+- The function of a `LearningRateScheduler` could return a tensor.
 - `self.validation_data` held the arrays that `fit` was given, and `self.model` could be assigned.
 
 `fix` restores each, most with a short helper.
@@ -18,7 +19,16 @@ from collections.abc import Iterator
 from tfdebugkit.edit.source.patch import operand
 from tfdebugkit.programs.metric_keys import own_metrics
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, enclosing, first_statement, keyword, last_name, text_in
+from tfdebugkit.programs.tree import (
+    FUNCTIONS,
+    Node,
+    argument,
+    enclosing,
+    first_statement,
+    keyword,
+    last_name,
+    text_in,
+)
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 from tfdebugkit.rules.shared.keras_calls import KerasCall, keras_calls
@@ -32,6 +42,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             yield from _patience(case, found)
         if found.key.startswith("callbacks.") and case.has_keras_3:
             yield from _period(case, found)
+            yield from _schedule(case, found)
             if case.date.is_old:
                 yield from _restoring(case, found.call)
                 yield from _mode(case, found)
@@ -65,6 +76,26 @@ def _period(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
             cure = "skip the epochs between"
         headline = f"{found.label} no longer takes period"
         yield case.problem("error", headline, given, "the call raises", cure, patch, argument="period")
+
+
+def _schedule(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
+    given = argument(found.call, 0, "schedule") if found.label == "LearningRateScheduler" else None
+    for function in case.group.values.sources(given) if given else ():
+        parts = list(ast.walk(function)) if type(function) in FUNCTIONS else []
+        results = (
+            [function.body]
+            if type(function) is ast.Lambda
+            else [e.value for e in parts if type(e) is ast.Return]
+        )
+        for result in filter(None, results):
+            called = (case.group.names.dotted(e.func) for e in ast.walk(result) if type(e) is ast.Call)
+            if any(name.startswith("tensorflow.") for name in called) and not source_of(result).startswith(
+                "float("
+            ):
+                patch = case.patch(result)
+                patch.wrap(result, "float(", ")")
+                headline, so = "a schedule may not return a tensor", "fit raises ValueError"
+                yield case.problem("error", headline, result, so, "make it a float", patch)
 
 
 def _restoring(case: ProgramCase, call: Node) -> Iterator[Problem]:

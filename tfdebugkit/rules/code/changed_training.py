@@ -1,11 +1,13 @@
 """A program trains or measures differently, though its calls still work.
 
 - A metric of the program's own was given labels of shape (n, 1) where the data has (n,). It now gets (n,),
-  which broadcasts against the predictions. `fix` gives the function two lines that restore the axis.
+  which broadcasts against the predictions. They were also floats. `fix` gives the function three lines that
+  restore both.
 - Standalone Keras summed an `activity_regularizer` over the batch, and Keras 3 takes the mean.
 - `l1_l2()` had both factors at 0.01, and now has them at 0.
 - Before TensorFlow 2.2, `'accuracy'` beside binary cross-entropy counted each output on its own. It now asks
   whether the largest of several outputs is right.
+- `evaluate` and `train_on_batch` list the metrics of several outputs by the alphabet, and not by output.
 - `fit` ran 10 epochs by default in Keras 1, and so did a Sequential's in 2.0.
 - A `class_weight` that is no dictionary was ignored, and now raises.
 - Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
@@ -46,6 +48,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.has_keras_3:
         return
     yield from _frozen_batch_norm(case)
+    yield from _order_of_scores(case)
     for function in own_metrics(case.group):
         yield from _labels(case, function)
     for found in case.once(keras_calls):
@@ -139,6 +142,25 @@ def _epochs(case: ProgramCase, call: Node, first_with_one: tuple[int, ...]) -> I
         )
 
 
+def _order_of_scores(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    if not any(argument(call, 2, "metrics") for call in group.method_calls("compile")):
+        return
+    for call in group.method_calls("evaluate", "train_on_batch", "test_on_batch"):
+        model, is_used = call.func.value, type(call.parent) is not ast.Expr
+        is_plain = (
+            type(model) is not ast.Call and not keyword(call, "return_dict") and not has_unpacking(call)
+        )
+        if is_used and is_plain and group.number_of_outputs(model) > 1:
+            patch, names = case.patch(call), f"({source_of(model)}))"
+            patch.wrap(call, f"{patch.helper('in_old_order')}(", f", {patch.helper('metrics_names')}{names}")
+            patch.add(call, "return_dict=True")
+            headline, so = f"{call.func.attr} listed the metrics by output", "it lists them by the alphabet"
+            yield case.problem(
+                "warning", headline, call, so, "put them in the old order", patch, is_dated=True
+            )
+
+
 def _frozen_batch_norm(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
     switches = (each for each in group.attributes("trainable") if type(each.parent) is ast.Assign)
@@ -168,7 +190,8 @@ def _labels(case: ProgramCase, function: Node) -> Iterator[Problem]:
     if AXIS_COMMENT not in source_of(function) and between.startswith("\n"):
         indent = "\t" if between.endswith("\t") else "    "
         test = f"if len({labels.arg}.shape) == 1:  {AXIS_COMMENT}"
-        patch.before(first, f"{test}{between}{indent}{labels.arg} = {labels.arg}[:, None]")
+        cast = f"{labels.arg} = {patch.keras('ops.cast')}({labels.arg}, {function.args.args[1].arg}.dtype)"
+        patch.before(first, f"{test}{between}{indent}{labels.arg} = {labels.arg}[:, None]{between}{cast}")
         headline, so = (
             "a metric's labels had a last axis",
             "labels of shape (n,) now broadcast against (n, 1)",

@@ -42,6 +42,13 @@ ACTIVATION = re.compile(
     r"tensorflow(\.compat\.v1)?(\.nn|\.math)?\.(relu6?|s?elu|sigmoid|tanh|softmax|softplus|softsign)"
 )
 LOSSES = {"kullback_leibler_divergence": "kl_divergence", "logcosh": "log_cosh", "huber_loss": "huber"}
+LOSSES |= {"cosine_proximity": "cosine_similarity"}
+LOST_METRICS = {
+    **dict.fromkeys(
+        ("cosine", "cosine_proximity"), "keras.metrics.CosineSimilarity(), whose sign may be the other"
+    ),
+    "fmeasure": "keras.metrics.F1Score(), which counts over the whole epoch",
+}
 Found = tuple[Node, str, str, Patch | None]
 
 
@@ -74,7 +81,7 @@ def _shapes(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
         return
     whole, batch, shape = (keyword(call, name) for name in ("batch_input_shape", "batch_size", "input_shape"))
     length, features = keyword(call, "input_length"), keyword(call, "input_dim")
-    is_sequence = re.fullmatch("LSTM|GRU|SimpleRNN|Conv1D", found.label)
+    is_sequence = found.label in ("LSTM", "GRU", "SimpleRNN", "Conv1D") or "TimeD" in last_name(call.func)
     sizes = whole.value.elts if whole and type(whole.value) is ast.Tuple else []
     if len(sizes) > 1 and source_of(sizes[0]) == "None" and not batch and not shape:
         rest = ", ".join(map(source_of, sizes[1:])) + ("," if len(sizes) == 2 else "")
@@ -241,13 +248,7 @@ def _lists(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
 
 def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:
     patch, metrics, loss = case.patch(call), argument(call, 2, "metrics"), argument(call, 1, "loss")
-    models = [each for each in case.group.values.sources(call.func.value) if type(each) is ast.Call]
-    ends = [
-        argument(each, 1, "outputs", "output")
-        for each in models
-        if case.group.keras_key(each.func) == "models.Model"
-    ]
-    outputs = len(ends[0].elts) if len(ends) == len(models) == 1 and type(ends[0]) is ast.List else 1
+    outputs = case.group.number_of_outputs(call.func.value)
     names = metrics.elts if type(metrics) is ast.List else []
     if metrics and text_in(metrics):
         patch.wrap(metrics, "[", "]")
@@ -255,10 +256,17 @@ def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:
     elif outputs > 1 and names and all(map(text_in, names)) and (case.date.is_old or len(names) != outputs):
         patch.wrap(metrics, "[", f"] * {outputs}")
         yield metrics, "one list of metrics no longer serves every output", "give a list for each", patch
+    for each in names:
+        if text_in(each) in LOST_METRICS:
+            yield each, f"no metric is named {each.value}", f"give {LOST_METRICS[each.value]}", None
     if loss and (old := text_in(loss)) in LOSSES:
         patch = case.patch(call)
         patch.retext(loss, old, LOSSES[old])
-        yield loss, f"no loss is named {old}", f"write {LOSSES[old]!r}", patch
+        # Up to Keras 2.0 this loss was also divided by the number of outputs.
+        is_same = (
+            old != "cosine_proximity" or case.meant(lambda e: e.keras < (2, 1), lambda e: False) is False
+        )
+        yield loss, f"no loss is named {old}", f"write {LOSSES[old]!r}", patch if is_same else None
 
 
 def _listed_inputs(case: ProgramCase) -> Iterator[Found]:

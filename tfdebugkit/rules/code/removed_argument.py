@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, keyword, last_name
+from tfdebugkit.programs.tree import Node, ancestors, argument, keyword, last_name
 from tfdebugkit.programs.values import UNKNOWN
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
@@ -130,7 +130,12 @@ def _batch_size(case: ProgramCase, generator: Node) -> str:
     if last_name(makers[0].func).startswith("flow") and type(generator) is not ast.Call:
         return f"{source_of(generator)}.batch_size"
     given = argument(makers[0], 2 if last_name(makers[0].func) == "flow" else None, "batch_size")
-    if given and makers[0] is generator:
+    for function in case.group.values.functions_called(makers[0]) if not given else ():
+        parameters = [each.arg for each in function.args.args if each.arg != "self"]
+        if "batch_size" in parameters:
+            defaults = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
+            given = argument(makers[0], parameters.index("batch_size")) or defaults.get("batch_size")
+    if given and makers[0] is generator and makers[0] in ancestors(given):
         return operand(given)
     size = case.group.values.constant(given)
     return (

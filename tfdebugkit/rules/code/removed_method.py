@@ -8,9 +8,9 @@ helper, since it was a threshold for one output and an argmax for several. `opti
 import ast
 from collections.abc import Iterator
 
-from tfdebugkit.edit.source.patch import Patch
+from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, call_of, chunk_of, enclosing, last_name, parent_of
+from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, enclosing, last_name, parent_of
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
@@ -28,12 +28,13 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if case.group.keras_root and case.has_keras_3:
         yield from _attributes(case)
         yield from _metrics(case)
+        yield from _nodes(case)
         yield from _layer_classes(case)
     if not case.destination.is_graph and not exists("tensorflow.Dimension", case.target):
         yield from _dimensions(case)
 
 
-def _gone(case: ProgramCase, node: Node, name: str, cure: str, patch: Patch) -> Problem:
+def _gone(case: ProgramCase, node: Node, name: str, cure: str, patch: Patch | None) -> Problem:
     return case.problem(
         "error", f"{name} is gone", node, "it raises AttributeError", cure, patch, names=[name]
     )
@@ -79,6 +80,21 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
         elif node.attr == "input" and case.date.is_old and _is_sequential(case, owner):
             patch.rename(node, "inputs[0]")
             yield _gone(case, node, "the input of a Sequential that was not called", "write inputs[0]", patch)
+
+
+def _nodes(case: ProgramCase) -> Iterator[Problem]:
+    for call in case.group.method_calls("get_input_at", "get_output_at"):
+        name, patch = call.func.attr, case.patch(call)
+        if case.group.may_be_model(call.func):
+            is_first = case.group.values.constant(argument(call, 0, "node_index")) == 0
+            is_plain = is_first and not _is_sequential(case, call.func.value)
+            patch.replace(call, f"{operand(call.func.value)}.{name.split('_')[1]}")
+            cure = (
+                f"write .{name.split('_')[1]}"
+                if is_plain
+                else "keep that tensor in a variable where it is made"
+            )
+            yield _gone(case, call.func, f"Layer.{name}", cure, patch if is_plain else None)
 
 
 def _metrics(case: ProgramCase) -> Iterator[Problem]:

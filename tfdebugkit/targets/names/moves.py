@@ -28,6 +28,7 @@ KERAS_RENAMED = {
         "AtrousConvolution2D": "Conv2D",
         "AtrousConv1D": "Conv1D",
         "AtrousConv2D": "Conv2D",
+        "TimeDistributedDense": "Dense",
         "CuDNNGRU": "GRU",
         "CuDNNLSTM": "LSTM",
     },

@@ -1,6 +1,5 @@
 def metrics_names(model):
-    """The names of the numbers that evaluate gives. Keras 3 lists the compiled ones as 'compile_metrics'."""
-    names = []
-    for metric in model.metrics:
-        names += list(metric.result()) if metric.name == "compile_metrics" and metric.built else [metric.name]
-    return names
+    """The names of a model's scores in the order of Keras 2: the losses first, and then the metrics."""
+    compiled = [each for each in model.metrics if each.name == "compile_metrics"]
+    own = [each.name for each in model.metrics if each not in compiled]
+    return own + [name for each in compiled if each.built for name in each.result()]
