@@ -7,6 +7,7 @@ own.
 """
 
 import argparse
+import compileall
 import importlib.util
 import os
 import shutil
@@ -46,6 +47,8 @@ def write_sources(folder):
 
 
 def main(runs):
+    # As pip does when it installs the kit, and has done for the peer.
+    compileall.compile_dir(Path(importlib.util.find_spec("tfdebugkit").origin).parent, quiet=1)
     write_sources(Path("1000"))
     for number in range(10):
         shutil.copytree("1000", f"10000/{number}")

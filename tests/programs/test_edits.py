@@ -1,5 +1,6 @@
 """What `check` says of single lines, and what `fix` makes of them."""
 
+import re
 from pathlib import Path
 from textwrap import dedent
 
@@ -38,6 +39,8 @@ def fixed(files, name="main.py", **options):
         "import keras\nfrom sklearn.svm import SVC\nSVC().predict_proba(1)\nconfig.lr = {'acc': 1}['acc']",
         "import tensorflow as tf\ntf.log(1)  # tfdebugkit: ignore\ntf.div(1, 2)  # tfdebugkit: ignore[removed-name]",
         "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\ntf.placeholder(tf.float32)",
+        "import keras\nkeras.Input((1,))\nshape = f()\nshape.as_list()",
+        "import tensorflow as tf\ndef f(self):\n    self.session: tf.Session = None",
         "'tf.placeholder'  # keras.layers.core",
     ],
 )
@@ -88,6 +91,7 @@ def test_forty_uses_are_one_finding(here):
         ),
         ("SGD((0.1), 0.9, (0), True)", "SGD((0.1), 0.9, nesterov=True)"),
         ("SGD(decay=0,)", "SGD()"),
+        ("Conv2DTranspose(2, 3, 4)", "Conv2DTranspose(2, (3, 4))"),
         ("Dropout(p=0.5)", "Dropout(rate=0.5)"),
         ("Conv2D(nb_filter=2, nb_row=3, nb_col=4)", "Conv2D(filters=2, kernel_size=(3, 4))"),
         ("MaxPooling2D(dim_ordering='th')", "MaxPooling2D(data_format='channels_first')"),
@@ -126,6 +130,7 @@ def test_a_line_that_still_works_is_edited_only_with_a_date(here):
     ("name", "text"),
     [
         ("requirements-dev.txt", "Keras==2.1.5  # for the lab\n".encode("utf-16")),
+        ("requirements.txt", "# pins\rkeras==2.1.5\r"),
         ("environment.yml", "dependencies:\n  - keras=2.1\n"),
         ("Pipfile", '[packages]\nkeras = "==2.1.6"\n'),
         ("setup.py", "setup(install_requires=['keras>=2.1,<2.2'])"),
@@ -279,3 +284,41 @@ def test_a_script_in_a_package_gets_no_relative_import(here):
 def test_a_method_of_pandas_is_edited_only_where_that_is_certain(here, line, is_found, is_fixed):
     found = faults({"main.py": f"import pandas as pd\n{line}"})
     assert (bool(found), any(each.fix for each in found)) == (is_found, is_fixed)
+
+
+def test_a_name_in_capitals_is_a_program_too(here):
+    assert fixed({"TRAIN.PY": "import numpy\nnumpy.int"}, "TRAIN.PY") == b"import numpy\nint"
+
+
+def test_hashes_go_with_the_old_pins(here):
+    pins = "keras==2.2.4 \\\n    --hash=sha256:ab \\\n    --hash=sha256:cd\ntqdm==4.0 --hash=sha256:ef\n"
+    new = fixed(
+        {"main.py": "import numpy\nnumpy.int", "requirements.txt": pins}, "requirements.txt", target="2.15"
+    )
+    assert new == b"tqdm==4.0\ntensorflow==2.15.*\n"
+
+
+@pytest.mark.newest
+@pytest.mark.parametrize(
+    ("module", "expression", "value"),
+    [
+        ("keras.utils", "conv_utils.conv_output_length(7, 3, 'valid', 2)", 3),
+        (
+            "keras.applications.imagenet_utils",
+            "_obtain_input_shape(None, 9, 1, 'channels_last', True, 'imagenet')",
+            (9, 9, 3),
+        ),
+        ("keras.applications.mobilenet", "relu6(9.0).numpy()", 6),
+        ("keras.engine.network", "Network.__name__", "Model"),
+        ("keras.layers", "Deconv2D(1, (2, 2)).kernel_size", (2, 2)),
+    ],
+)
+def test_a_private_name_of_keras_has_a_successor(here, module, expression, value):
+    name, variables = re.match(r"\w+", expression)[0], {}
+    exec(fixed({"main.py": f"from {module} import {name}\nx = {expression}\n"}), variables)
+    assert variables["x"] == value
+
+
+def test_a_keyword_beside_a_lone_generator(here):
+    text = "import keras\nkeras.layers.GRU({})\n".format
+    assert b"GRU((n for n in m), recurrent_act" in fixed({"main.py": text("n for n in m"), **OLD_KERAS})

@@ -13,6 +13,7 @@ from pathlib import Path
 import tfdebugkit
 from tests.programs.generated import generated
 from tests.programs.running import write_project
+from tests.programs.tutorials import TUTORIALS
 from tests.programs.written import PROGRAMS
 
 REWORDINGS = [
@@ -36,7 +37,7 @@ REWORDINGS = [
 
 def mutated(seed):
     chance = random.Random(seed)
-    files = dict(chance.choice([generated(seed), chance.choice(list(PROGRAMS.values()))])[1])
+    files = dict(chance.choice([generated(seed), chance.choice(list((PROGRAMS | TUTORIALS).values()))])[1])
     text = files["main.py"]
     for _ in range(chance.randint(1, 6)):
         pattern, new = chance.choice(REWORDINGS)

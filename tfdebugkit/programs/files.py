@@ -33,12 +33,12 @@ class FileTree:
         return [
             name
             for name in self.files
-            if name.endswith(SUFFIXES) and not posixpath.basename(name).startswith("._")
+            if name.lower().endswith(SUFFIXES) and not posixpath.basename(name).startswith("._")
         ]
 
 
 def is_program(path: str) -> bool:
-    return path.endswith(SUFFIXES) and os.path.isfile(path)
+    return path.lower().endswith(SUFFIXES) and os.path.isfile(path)
 
 
 def file_tree(root: Path) -> FileTree:

@@ -44,7 +44,7 @@ class Project:
     def add(self, name: str) -> None:
         path = self.root / name
         try:
-            if path.stat().st_size > (most := MOST_BYTES[path.suffix]):
+            if path.stat().st_size > (most := MOST_BYTES[path.suffix.lower()]):
                 why = f"it is past the limit of {most >> 20} MiB for a program"
                 if name in (self.named or ()):
                     raise UsageError(f"{path} was not read: {why}")

@@ -52,7 +52,7 @@ class SideFiles:
                 decoded = decode(file.read(MOST_TEXT_BYTES))
         except OSError:
             return ""
-        return decoded.text if decoded else ""
+        return re.sub(r"\r(?!\n)", "\n", decoded.text) if decoded else ""
 
     @cached_property
     def pins(self) -> dict[str, list[Pin]]:

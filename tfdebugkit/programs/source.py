@@ -87,7 +87,7 @@ class Program:
 
     @property
     def is_notebook(self) -> bool:
-        return self.name.endswith(".ipynb")
+        return self.name.lower().endswith(".ipynb")
 
     @property
     def folder(self) -> PurePosixPath:

@@ -20,7 +20,7 @@ from tfdebugkit.report import Severity
 from tfdebugkit.rules.case import Case
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.targets.names.record import Signature, signatures_in
-from tfdebugkit.targets.names.stacks import Stack, Stacks, described
+from tfdebugkit.targets.names.stacks import Stack, Stacks, described, each_of
 
 DIFFERS = "it runs, and its results differ"
 
@@ -43,6 +43,10 @@ class ProgramCase(Case):
     @cached_property
     def renaming(self) -> Renaming:
         return Renaming(self.group, self.destination)
+
+    @cached_property
+    def target_stack(self) -> Stack:
+        return next(each_of(self.target))
 
     @property
     def has_keras_3(self) -> bool:

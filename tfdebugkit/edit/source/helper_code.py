@@ -31,6 +31,7 @@ HELPERS = {
     "scipy.ndimage.imread": "scipy_misc.imread",
     "sklearn.cross_validation.KFold": "old_folds.KFold",
     "sklearn.cross_validation.StratifiedKFold": "old_folds.StratifiedKFold",
+    "backend._get_available_gpus": "available_gpus",
     "backend.image_dim_ordering": "image_dim_ordering",
     "backend.set_image_dim_ordering": "set_image_dim_ordering",
     "tensorflow.examples.tutorials.mnist.input_data": "mnist_input_data",

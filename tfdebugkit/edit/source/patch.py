@@ -55,8 +55,14 @@ class Patch:
     def edits(self) -> list[Edit]:
         edits = list(self._edits)
         for call in dict.fromkeys([*self._dropped, *self._added]):
+            chunk, added = chunk_of(call), self._added[call]
+            if added and call.args and chunk.end(call.args[0]) == chunk.end(call):
+                # A lone generator shares its brackets with the call.
+                start, end = chunk.start(call.args[0]), chunk.end(call)
+                edits += [_edit(chunk, start, start, "("), _edit(chunk, end, end, f", {', '.join(added)})")]
+                continue
             splices = CallLayout(call).splices(self._dropped[call], self._added[call])
-            edits += [_edit(chunk_of(call), *splice) for splice in splices]
+            edits += [_edit(chunk, *splice) for splice in splices]
         return edits
 
     def splice(self, chunk: Chunk, start: int, end: int, text: str) -> None:

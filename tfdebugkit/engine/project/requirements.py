@@ -15,6 +15,8 @@ LINE = re.compile(
     r"(?m)^(?P<lead>[ \t]*(?:- +)?)(?P<name>[A-Za-z][\w.-]*)(?P<version>[ \t]*[=<>~!@][^#\r\n]*?)?"
     r"(?P<rest>[ \t]*(?:#.*)?(?:\r?\n|\Z))"
 )
+# Pip wants a hash for every package or for none, and the new releases have none.
+HASHES = re.compile(r"(?:[ \t]*\\\r?\n)?[ \t]+--hash=\S+")
 # TensorFlow brings these itself, or no longer has them.
 DROPPED = re.compile(
     r"keras-(applications|preprocessing|nightly|base)|tensorboard.*|t(ensor)?f(low)?-(estimator.*|tensorboard|base|io-gcs.*)"
@@ -68,7 +70,7 @@ def new_requirements(project: Project, needs: list[str], options: Options) -> di
 
     names = [name for name in project.tree.files if REWRITTEN_FILES.fullmatch(posixpath.basename(name))]
     old = {name: files.text(name) for name in names}
-    new = {name: LINE.sub(rewritten, text) for name, text in old.items()}
+    new = {name: LINE.sub(rewritten, HASHES.sub("", text)) for name, text in old.items()}
     main = next((name for name in names if name.lower() == "requirements.txt"), "requirements.txt")
     text = new.get(main, "")
     present = {match["name"].lower().replace("_", "-") for match in LINE.finditer(text)}

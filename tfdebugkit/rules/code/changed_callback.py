@@ -9,7 +9,7 @@
 - The function of a `LearningRateScheduler` could return a tensor.
 - `self.validation_data` held the arrays that `fit` was given, and `self.model` could be assigned.
 
-`fix` restores each, most with a short helper.
+`fix` restores each, most with a short helper, except the patience of `ReduceLROnPlateau`.
 """
 
 import ast
@@ -64,7 +64,11 @@ def _patience(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
     if case.meant(lambda stack: stack.keras < (2, 1), lambda stack: False):
         patch, headline = case.patch(given), f"{found.label} waited one epoch more than its patience"
         patch.replace(given, f"{operand(given)} + 1")
-        yield case.problem("warning", headline, given, DIFFERS, "add 1", patch, is_dated=True)
+        if found.label == "EarlyStopping":
+            yield case.problem("warning", headline, given, DIFFERS, "add 1", patch, is_dated=True)
+        else:
+            cure = "add 1 to match its first cut; later cuts then come one epoch later than they did"
+            yield case.problem("warning", headline, given, DIFFERS, cure, is_dated=True)
 
 
 def _period(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:

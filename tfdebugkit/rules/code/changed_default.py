@@ -32,7 +32,7 @@ GATES = ("recurrent_activation", "inner_activation")
 
 def check(case: ProgramCase) -> Iterator[Problem]:
     for found in case.once(keras_calls):
-        if re.fullmatch(r"layers\.(Separable)?Conv(LSTM)?[23]D", found.key):
+        if re.fullmatch(r"layers\.(Separable)?Conv(LSTM)?[23]D(Transpose)?", found.key):
             yield from _kernel(case, found)
         if "recurrent_activation" in found.signature.defaults and not has_unpacking(found.call):
             yield from _recurrent(case, found)
@@ -54,7 +54,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 
 
 def _kernel(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
-    call, rank = found.call, int(found.label[-2])
+    call, rank = found.call, 3 if "3D" in found.label else 2
     named = [each for each in call.keywords if each.arg in ("nb_row", "nb_col")]
     sizes = [*call.args[1:], *(each.value for each in named)]
     if (

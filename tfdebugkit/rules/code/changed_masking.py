@@ -23,7 +23,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
     if not group.keras_root or not case.date.is_old or case.may_be_current:
         return
-    drops = case.has_keras_3 and case.options.target.keras.release >= FIRST_THAT_DROPS
+    drops = case.has_keras_3 and case.target_stack.keras >= FIRST_THAT_DROPS
     if drops and not group.mentions(HELPER) and (call := _first_to_need_the_mask(case)):
         patch, headline = case.patch(call), "recurrent layers and TimeDistributed passed their mask on"
         patch.run_helper(HELPER)

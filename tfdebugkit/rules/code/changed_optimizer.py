@@ -48,7 +48,7 @@ def _arguments(case: ProgramCase, name: str, call: Node, takes_lr: bool) -> Iter
     patch, values = case.patch(call), case.group.values
     dotted = case.group.names.dotted(call.func)
     is_old_class = "legacy" in source_of(call.func) or "legacy" in dotted
-    ignores_lr = bool(case.destination.stacks & keras_3_stacks()) or case.tensorflow.release >= (2, 11)
+    ignores_lr = bool(case.destination.stacks & keras_3_stacks()) or case.target_stack.tensorflow >= (2, 11)
     if (rate := keyword(call, "lr")) and not takes_lr and ignores_lr:
         so = "Keras 3 raises ValueError; TensorFlow 2.11 to 2.15 ignore it and train at the default rate"
         was_ignored = not is_old_class and case.date.verdict(lambda e: (2, 11) <= e.tensorflow < (2, 16))
@@ -59,7 +59,9 @@ def _arguments(case: ProgramCase, name: str, call: Node, takes_lr: bool) -> Iter
         else:
             patch.rename(rate, "learning_rate")
             yield case.problem("error", f"{name} no longer takes lr", rate, so, "write learning_rate=", patch)
-    refuses_decay = (2, 11) <= case.tensorflow.release < (2, 16) and not (is_old_class or ".v1." in dotted)
+    refuses_decay = (2, 11) <= case.target_stack.tensorflow < (2, 16) and not (
+        is_old_class or ".v1." in dotted
+    )
     if refuses_decay and (decay := keyword(call, "decay")):
         patch = case.patch(call)
         patch.replace(call.func, patch.keras(f"optimizers.legacy.{name}"))

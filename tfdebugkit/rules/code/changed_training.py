@@ -18,8 +18,6 @@
 import ast
 from collections.abc import Iterator
 
-from tfdebugkit.network.history.training import sums_activity_over_batch
-from tfdebugkit.network.model import Writer
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, own_metrics, renamed_metrics
 from tfdebugkit.programs.source import program_of, source_of
 from tfdebugkit.programs.tree import (
@@ -68,7 +66,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 def _binary_accuracy(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
     was_binary = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2, 2))
-    if was_binary is False or case.tensorflow.release < (2, 2):
+    if was_binary is False or case.target_stack.tensorflow < (2, 2):
         return
     asked = [each for each in metrics_asked_for(group) if each.value in ("acc", "accuracy")]
     for node in asked:
@@ -203,6 +201,9 @@ def _activity(case: ProgramCase, call: Node) -> Iterator[Problem]:
     given = argument(call, None, "activity_regularizer")
     if not given or source_of(given).startswith(("None", "SummedOverBatch")):
         return
+    from tfdebugkit.network.history.training import sums_activity_over_batch
+    from tfdebugkit.network.model import Writer
+
     was_summed = case.meant(lambda stack: True, lambda stack: False)
     if sums_activity_over_batch(Writer(case.options.target.keras.version)) or was_summed is False:
         return

@@ -43,9 +43,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
                 headline = f"{name} is given a symbolic tensor of Keras"
                 yield case.problem("error", headline, call, "Keras 3 raises ValueError", cure, patch)
     for node in group.attributes("as_list", "get_shape"):
-        owner = (
-            node.value.value if last_name(node.value) == "shape" and node.attr == "as_list" else node.value
-        )
+        is_of_shape = type(node.value) is ast.Attribute and node.value.attr == "shape"
+        owner = node.value.value if is_of_shape and node.attr == "as_list" else node.value
         if (call := call_of(node)) and type(owner) is not ast.Call and tensors.holds(owner):
             patch, shape = case.patch(call), f"{source_of(owner)}.shape"
             patch.replace(call, f"list({shape})" if node.attr == "as_list" else shape)

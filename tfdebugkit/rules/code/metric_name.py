@@ -16,7 +16,7 @@ from tfdebugkit.rules.shared import code_errors
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
-    if not case.group.keras_root or case.tensorflow.release < (2,):
+    if not case.group.keras_root or case.target_stack.tensorflow < (2,):
         return
     for asked, reader in renamed_metrics(case.group):
         old, patch = REPORTED_AS[asked.value], case.patch(asked)

@@ -257,8 +257,8 @@ def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:
         patch.wrap(metrics, "[", f"] * {outputs}")
         yield metrics, "one list of metrics no longer serves every output", "give a list for each", patch
     for each in names:
-        if text_in(each) in LOST_METRICS:
-            yield each, f"no metric is named {each.value}", f"give {LOST_METRICS[each.value]}", None
+        if (name := text_in(each)) in LOST_METRICS:
+            yield each, f"no metric is named {name}", f"give {LOST_METRICS[name]}", None
     if loss and (old := text_in(loss)) in LOSSES:
         patch = case.patch(call)
         patch.retext(loss, old, LOSSES[old])

@@ -107,7 +107,7 @@ def _initializers(case: ProgramCase) -> Iterator[Found]:
 def _settings(case: ProgramCase) -> Iterator[Found]:
     for old, new in SETTINGS.items():
         for use in (
-            case.group.keras_uses.get(f"backend.{old}", ()) if case.tensorflow.release >= (2, 4) else ()
+            case.group.keras_uses.get(f"backend.{old}", ()) if case.target_stack.tensorflow >= (2, 4) else ()
         ):
             patch = case.patch(use.node)
             patch.replace(use.node, f"{patch.keras(f'backend.{new}')}()")

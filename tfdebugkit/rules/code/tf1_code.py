@@ -90,7 +90,7 @@ def _switch_for_keras(case: ProgramCase) -> Iterator[Problem]:
 def _changed_call(case: ProgramCase, use: Use) -> Iterator[Problem]:
     old_name = use.name.replace("tensorflow", V1, 1)
     today, old = (signatures_in(name, case.destination.stacks) for name in (use.name, old_name))
-    if use.name.startswith(V1) or not today or not old or case.tensorflow.release < (2,):
+    if use.name.startswith(V1) or not today or not old or case.target_stack.tensorflow < (2,):
         return
     given = [each.arg for each in use.call.keywords if each.arg and not today[0].takes_any_keyword]
     lost = [name for name in given if name not in today[0].defaults and name in old[0].defaults]

@@ -16,22 +16,27 @@ KERAS_HOMES = {
     r"objectives|losses(\..*)?": ("losses",),
     r"metrics(\..*)?": ("metrics", "losses"),
     r"initializations|initializers(\..*)?": ("initializers",),
+    r"datasets\.data_utils": ("utils",),
+    r"applications\.mobilenet": ("applications.mobilenet", "layers", "activations"),
     r"callbacks(\..*)?": ("callbacks",),
     r"mixed_precision\.experimental": ("mixed_precision",),
     r"experimental": ("optimizers.schedules",),
 }
 # The record lacks these modules: they were in releases between its own, or need pydot to be imported.
-UNRECORDED_KERAS_MODULES = ("utils.visualize_util", "utils.training_utils")
+UNRECORDED_KERAS_MODULES = ("datasets.data_utils", "utils.visualize_util", "utils.training_utils")
 KERAS_RENAMED = {
     "layers": {
         "AtrousConvolution1D": "Conv1D",
         "AtrousConvolution2D": "Conv2D",
         "AtrousConv1D": "Conv1D",
         "AtrousConv2D": "Conv2D",
+        "Deconvolution2D": "Conv2DTranspose",
+        "Deconv2D": "Conv2DTranspose",
         "TimeDistributedDense": "Dense",
         "CuDNNGRU": "GRU",
         "CuDNNLSTM": "LSTM",
     },
+    "models": {"Network": "Model", "Container": "Model"},
     "optimizers": {
         **{name.lower(): name for name in "SGD RMSprop Adam Adagrad Adadelta Adamax Nadam".split()},
         "RMSProp": "RMSprop",
@@ -99,6 +104,8 @@ TENSORFLOW_MOVES = {
     "train.SummaryWriter": ("v1.summary.FileWriter",),
 }
 
+# Plain arithmetic on shapes, which TensorFlow has kept beside Keras 3.
+CONV_UTILS = "tensorflow.python.keras.utils.conv_utils"
 # Private names and those of other libraries, with the first TensorFlow whose usual installation lacks each.
 OTHER_MOVES = {
     **{f"numpy.{name}": (name, (2, 12)) for name in "float int object str complex".split()},
@@ -120,6 +127,16 @@ OTHER_MOVES = {
         for name in names.split()
     },
     "tensorflow.python.util.nest.is_sequence": ("tensorflow.nest.is_nested", (2, 13)),
+    **dict.fromkeys(
+        (
+            f"{package}.imagenet_utils._obtain_input_shape"
+            for package in ("keras.applications", "keras_applications")
+        ),
+        ("keras.src.applications.imagenet_utils.obtain_input_shape", (2, 13)),
+    ),
+    "keras.utils.conv_utils": (CONV_UTILS, (2, 13)),
+    "keras.utils.np_utils.conv_output_length": (f"{CONV_UTILS}.conv_output_length", (2, 4)),
+    "keras.backend.normalize_data_format": (f"{CONV_UTILS}.normalize_data_format", (2, 4)),
     "numpy.unicode": ("str", (2, 12)),
     "numpy.float_": ("numpy.float64", (2, 18)),
     "numpy.complex_": ("numpy.complex128", (2, 18)),

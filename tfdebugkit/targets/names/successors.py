@@ -23,7 +23,9 @@ KERAS_ROOT = re.compile(
     r"|keras_(?P<package>preprocessing|applications))(?:\.|$)(?P<rest>.*)"
 )
 # These import on Keras 3, and then raise or build layers that do not work with it.
-BROKEN_ON_KERAS_3 = re.compile(r"tensorflow\.python\.keras\b|(tensorflow\.)?keras\.optimizers\.legacy\b")
+BROKEN_ON_KERAS_3 = re.compile(
+    r"tensorflow\.python\.keras\b(?!\.utils(\.conv_utils|$))|(tensorflow\.)?keras\.optimizers\.legacy\b"
+)
 # In tf-keras these do not run in a graph, and their twins under `legacy` are the classes that old code had.
 HAS_LEGACY_CLASS = re.compile(
     r"(tensorflow\.|tf_)keras\.optimizers\.(SGD|RMSprop|Ada(m|max|grad|delta)|Nadam)\b"
