@@ -322,3 +322,8 @@ def test_a_private_name_of_keras_has_a_successor(here, module, expression, value
 def test_a_keyword_beside_a_lone_generator(here):
     text = "import keras\nkeras.layers.GRU({})\n".format
     assert b"GRU((n for n in m), recurrent_act" in fixed({"main.py": text("n for n in m"), **OLD_KERAS})
+
+
+def test_a_layer_of_tensorflow_hub_needs_tf_keras(here):
+    text = "import keras, tensorflow_hub as hub\nkeras.Sequential([hub.KerasLayer('folder')])"
+    assert "TensorFlow Hub" in faults({"main.py": text})[0].message

@@ -34,6 +34,7 @@ TUTORIALS_ON_TF_KERAS = {
     "gan_that_switches_its_critic",
     "a_schedule_and_a_step_of_ones_own",
     "heat_map_by_gradients",
+    "layers_that_only_keras_2_has",
 }
 NEED_DATA_PACKAGES = {"a_search_by_scikit_learn", "tables_by_pandas", "pictures_by_scipy"}
 QUICK_TUTORIALS = {

@@ -684,3 +684,18 @@ tutorial(
     show(found['loss'], found['dice'], found['acc'])
     """,
 )
+tutorial(
+    "layers_that_only_keras_2_has",
+    "keras-2.2.4",
+    """
+    from keras import backend as K
+    from keras.layers import Lambda, LocallyConnected1D
+    from keras.models import Sequential
+    model = Sequential([LocallyConnected1D(2, 2, input_shape=(3, 1))])
+    model.add(Lambda(lambda x: K.in_train_phase(x * 2, x)))
+    seed(model)
+    model.compile('sgd', 'mse')
+    x = rng.rand(4, 3, 1)
+    show(model.fit(x, np.ones((4, 2, 2)), epochs=2, verbose=0).history['loss'], model.predict(x))
+    """,
+)

@@ -78,12 +78,9 @@ def frozen_after_compiling(group: Group) -> Iterator[Node]:
     """Each change of `trainable` that a compiled model did not heed, as a GAN's discriminator does not."""
     compiles = group.method_calls("compile")
     steps = group.method_calls("train_on_batch")
-    calls = [
-        *compiles,
-        *steps,
-        *(e for e in group.method_calls("fit", "fit_generator") if group.is_model(e.func.value)),
-    ]
-    take_turns = len(compiles) > 1 and len({source_of(call.func.value) for call in steps}) > 1
+    fits = [call for call in group.method_calls("fit", "fit_generator") if group.is_model(call.func.value)]
+    calls, trained = [*compiles, *steps, *fits], {source_of(call.func.value) for call in steps + fits}
+    take_turns = steps and len(compiles) > 1 and len(trained) > 1
     for switch in group.attributes("trainable"):
         if type(switch.ctx) is ast.Store and (take_turns or _precedes_training(switch, calls)):
             yield switch

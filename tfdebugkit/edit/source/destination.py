@@ -20,7 +20,7 @@ from tfdebugkit.programs.tree import (
     text_in,
 )
 from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack, newest_tensorflow
-from tfdebugkit.targets.names.successors import V1, exists, keras_name, missing_part, successor
+from tfdebugkit.targets.names.successors import V1, exists, keras_name, missing_part, no_port, successor
 
 BUILDS_A_GRAPH = (
     r"(sparse_)?placeholder\w*|get_variable|variable_scope|(global|local)_variables_initializer"
@@ -106,7 +106,8 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
             )
             if port and not (in_keras and REPLACED_ON_KERAS_3.fullmatch(in_keras.key)):
                 is_slim = port.startswith("tf_slim")
-                if is_slim or not exists(port, target):
+                is_only_in_tf_keras = port.startswith("tf_keras") and date.is_old and not no_port(name)
+                if is_slim or is_only_in_tf_keras or not exists(port, target):
                     what = "tf-slim" if is_slim else missing_part(name, target)
                     yield f"{what} does not work with Keras 3", uses[0].node
     if not _builds_keras_models(group):

@@ -69,8 +69,9 @@ def _binary_accuracy(case: ProgramCase) -> Iterator[Problem]:
     if was_binary is False or case.target_stack.tensorflow < (2, 2):
         return
     asked = [each for each in metrics_asked_for(group) if each.value in ("acc", "accuracy")]
+    compiles = [call for call in group.method_calls("compile") if argument(call, 2, "metrics")]
     for node in asked:
-        call = enclosing(node, ast.Call)
+        call = compiles[0] if len(compiles) == 1 else enclosing(node, ast.Call)
         loss = call and argument(call, 1, "loss")
         name = loss and (group.values.constant(loss), group.keras_key(loss))
         if not name or not {"binary_crossentropy", "losses.binary_crossentropy"} & set(map(str, name)):

@@ -8,11 +8,12 @@
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import program_of
-from tfdebugkit.programs.tree import Node, argument, enclosing, keyword, last_name, position
+from tfdebugkit.programs.tree import Node, argument, enclosing, keyword, last_name, position, text_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 
@@ -62,8 +63,9 @@ def _inputs(case: ProgramCase) -> Iterator[Problem]:
     is_in_order = len({(program_of(each), scope_of(each)) for each in calls}) == 1
     if not is_in_order or any(enclosing(each, (ast.For, ast.While, ast.ListComp)) for each in calls):
         return
-    own_names = (argument(each, None, "name") for each in calls)
-    unnamed = [e for e, name in zip(calls, own_names, strict=True) if not name or "input_" in ast.dump(name)]
+    given = ((each, argument(each, None, "name")) for each in calls)
+    # Those that an earlier pass has named still count.
+    unnamed = [call for call, name in given if not name or re.fullmatch(r"input_\d+", text_in(name) or "")]
     for number, call in enumerate(unnamed, 1):
         if (name := f"input_{number}") in case.files.numbered_names and not keyword(call, "name"):
             patch, headline = case.patch(call), f"this Input was named {name}"

@@ -11,6 +11,7 @@
 | `steps_per_epoch=n / batch` | rounded up, as the old loop did |
 | `initializer(shape, name=...)` | no name |
 | `metrics='accuracy'`, or one list for several outputs | a list for each output |
+| `loss='logcosh'`, `metrics=['cosine']` and other lost names | the new name, or what to give |
 | `predict([10.0])` | an array |
 | a generator that gives a list of inputs | a tuple |
 """

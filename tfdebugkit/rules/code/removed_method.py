@@ -2,7 +2,9 @@
 
 `fit_generator` and its two siblings become `fit`, `evaluate` and `predict`. `predict_classes` becomes a short
 helper, since it was a threshold for one output and an argmax for several. `optimizer.lr` becomes
-`learning_rate`. A method that the project defines itself is left alone.
+`learning_rate`, and a metric's `reset_states` `reset_state`. `metrics_names`, and variables that a layer lists
+in `trainable_weights`, get short helpers.
+A method that the project defines itself is left alone.
 """
 
 import ast

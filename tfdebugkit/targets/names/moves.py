@@ -184,7 +184,6 @@ NO_PORT = {
     r"theano": "Keras has had no Theano backend since 2.4; write it with keras.ops",
     r"(tensorflow\.)?keras\.wrappers\.scikit_learn": "SciKeras replaced it, with other arguments",
     r"(tensorflow\.)?keras\.utils(\.\w+)?\.multi_gpu_model": "tf.distribute.MirroredStrategy replaced it",
-    r"(tensorflow\.)?keras\.layers(\.\w+)?\.LocallyConnected\dD": "Keras 3 has no such layer",
     r"(tensorflow\.)?keras\.models\.model_from_yaml": "it was unsafe; model_from_json replaced it",
     r"keras\.(legacy\.)?(layers|engine|models)(\.\w+)?\.(Merge|Graph)": "the functional API replaced it",
     r"scipy\.(misc\.(imread|imsave|imresize|toimage|imrotate|imshow|fromimage)|ndimage\.imread)": "SciPy 1.3 "
