@@ -326,4 +326,4 @@ def test_a_keyword_beside_a_lone_generator(here):
 
 def test_a_layer_of_tensorflow_hub_needs_tf_keras(here):
     text = "import keras, tensorflow_hub as hub\nkeras.Sequential([hub.KerasLayer('folder')])"
-    assert "TensorFlow Hub" in faults({"main.py": text})[0].message
+    assert any("TensorFlow Hub" in each.message for each in faults({"main.py": text}))

@@ -2,8 +2,8 @@
 
 `fit_generator` and its two siblings become `fit`, `evaluate` and `predict`. `predict_classes` becomes a short
 helper, since it was a threshold for one output and an argmax for several. `optimizer.lr` becomes
-`learning_rate`, and a metric's `reset_states` `reset_state`. `metrics_names`, and variables that a layer lists
-in `trainable_weights`, get short helpers.
+`learning_rate`, and a metric's `reset_states` `reset_state`. `metrics_names`, and variables that a layer
+lists in `trainable_weights`, get short helpers.
 A method that the project defines itself is left alone.
 """
 
