@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tfdebugkit.engine.explain.causes import explain
+
 ERRORS = Path(__file__).parent.parent / "fixtures" / "errors"
 
 
@@ -11,6 +13,18 @@ def recordings():
     """What each version of TensorFlow raised for each case, from tools/fixtures/provoke_errors.py."""
     files = ERRORS.glob("tensorflow-*.json")
     return {file.stem.removeprefix("tensorflow-"): json.loads(file.read_bytes()) for file in files}
+
+
+@pytest.fixture(scope="session")
+def explained(recordings, tmp_path_factory):
+    """The findings for each version and case."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("empty"))
+        return {
+            (version, case): explain(text).findings
+            for version, texts in recordings.items()
+            for case, text in texts.items()
+        }
 
 
 @pytest.fixture(scope="session")

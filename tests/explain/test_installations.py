@@ -68,6 +68,31 @@ def raised(message, *packages, line="import keras"):
         ),
         ("ImportError: No module named 'keras.model'", "removed-name", "keras.models"),
         ("module 'tensorflow' has no attribute 'random_normal'", "tf1-code", "TensorFlow 1.15"),
+        ("module 'tensorflow.compat.v2' has no attribute '__internal__'", "package-version", "its own Keras"),
+        ("cannot import name 'gone' from 'tensorflow.python.util.tf_export'", "package-version", "private"),
+        ("module 'keras.backend' has no attribute 'tf'", "removed-name", "import tensorflow as tf"),
+        (
+            "module 'keras.optimizers' has no attribute '\u0391dam'",
+            "keras-misuse",
+            "greek capital letter alpha",
+        ),
+        (
+            'File "tensorflow/__init__.py", line 23, in <module>\nImportError: cannot import name pywrap',
+            "shadowed-package",
+            "rename the folder tensorflow",
+        ),
+        (
+            'Collecting tensorflow\nCommand "python setup.py egg_info" failed with error code 1',
+            "broken-installation",
+            "--upgrade pip",
+        ),
+        ("Unknown layer: TFOpLambda", "keras-version", 'pip install --no-deps "tf-keras==X.Y.*"'),
+        (
+            "Input 0 of layer net is incompatible with the layer: expected axis -3 of input shape "
+            "to have value 1 but received input with shape [None, 28, 28, 1]",
+            "input-shape",
+            "channels first",
+        ),
     ],
 )
 def test_the_cause_is_named(text, rule, words):

@@ -34,22 +34,21 @@ PASTED = {
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_each_error_gets_its_rule_and_no_other(version, recordings, expected_rules):
+def test_each_error_gets_its_rule_and_no_other(version, recordings, explained, expected_rules):
     assert len(recordings[version]) > 100
-    found = {case: rules(text) for case, text in recordings[version].items()}
+    found = {case: [each.rule for each in explained[version, case]] for case in recordings[version]}
     assert found == {case: expected_rules(case, version) for case in found}
 
 
-@pytest.mark.parametrize("version", ["1.5.0", "2.22.0"])
+@pytest.mark.parametrize("version", [pytest.param("1.5.0", marks=pytest.mark.exhaustive), "2.22.0"])
 @pytest.mark.parametrize("form", PASTED)
-def test_pasting_changes_neither_the_rule_nor_the_names(form, version, recordings):
-    def summary(text):
-        first = explain(text).findings[:1]
-        return [(f.rule, *map(f.facts.get, ["path", "variable", "attr"])) for f in first]
+def test_pasting_changes_neither_the_rule_nor_the_names(form, version, recordings, explained):
+    def summary(findings):
+        return [(f.rule, *map(f.facts.get, ["path", "variable", "attr"])) for f in findings[:1]]
 
     texts = recordings[version]
-    assert {case: summary(PASTED[form](text)) for case, text in texts.items()} == {
-        case: summary(text) for case, text in texts.items()
+    assert {case: summary(explain(PASTED[form](text)).findings) for case, text in texts.items()} == {
+        case: summary(explained[version, case]) for case in texts
     }
 
 

@@ -36,7 +36,8 @@ def _filled(part: Part, path: str, is_live: bool) -> Part:
     if isinstance(part, Flag):
         return part
     operands = tuple(path_argument(path) if each == "MODEL" and path else each for each in part.operands)
-    flags = [Flag("-o", _new_folder(path)) if each.name == "-o" else each for each in part.flags]
+    named_after = "" if part.operands == (".",) else path
+    flags = [Flag("-o", _new_folder(named_after)) if each.name == "-o" else each for each in part.flags]
     # An error of this process is about the installed release, which is the default target.
     kept = tuple(each for each in flags if not (is_live and each == Flag("--target", "X.Y")))
     return replace(part, operands=operands, flags=kept)

@@ -77,7 +77,7 @@ def _notebook_errors(text: str, name: str) -> str:
 
 
 def plain_text(text: str) -> str:
-    """Without what terminals, web pages and Markdown have added."""
+    """Without what terminals, web pages and Markdown have added, and the marks under a quoted line."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = _LINK.sub(r"\1", _COLOUR.sub("", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
@@ -93,7 +93,7 @@ def plain_text(text: str) -> str:
     ]:
         text = text.replace(mark, plain)
     lines = (line.lstrip(" \t>").rstrip() for line in _unwrapped(text).split("\n"))
-    return re.sub(r"[ \t][ \t][ \t]+", " ", "\n".join(filter(None, lines)))
+    return re.sub(r"[ \t][ \t][ \t]+", " ", "\n".join(line for line in lines if line.strip("~^")))
 
 
 def without_comments(text: str) -> str:

@@ -6,11 +6,15 @@ A **symbolic** tensor has a shape and no values. That is what a layer's `call`, 
 are given.
 """
 
+from tfdebugkit.rules.shared import call_errors, misuse_errors, name_errors
 from tfdebugkit.rules.symptom import Symptom, answer
 
 ONE_KERAS = "import everything from one Keras: do not mix keras, tf.keras, tf.python.keras and tf_keras"
 
 SYMPTOMS = [
+    *call_errors.SYMPTOMS,
+    *misuse_errors.SYMPTOMS,
+    name_errors.FOREIGN_LETTER,
     Symptom(
         answer(
             "the model has no optimizer and no loss yet",
@@ -34,7 +38,8 @@ SYMPTOMS = [
     Symptom(
         answer(
             "a layer was given something that is not a tensor",
-            help="call each layer on the one before, as in Dense(4)(x); give Sequential a list of layers",
+            help="call each layer on the one before, as in Dense(4)(x); give Sequential a list of layers\n"
+            + ONE_KERAS,
         ),
         [
             "Inputs to a layer should be tensors",
@@ -165,5 +170,12 @@ SYMPTOMS = [
         ),
         ["Tensor object is not callable", "tape is required when a Tensor loss is passed"],
         needs=r"minimize|_compute_gradients|tape\W* is required",
+    ),
+    Symptom(
+        answer(
+            "the package keras_applications was imported by itself, and so has no Keras to build with",
+            help="import the model from tensorflow.keras.applications",
+        ),
+        ["NoneType object has no attribute <image_data_format|is_keras_tensor|get_source_inputs>"],
     ),
 ]

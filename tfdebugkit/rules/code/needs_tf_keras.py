@@ -14,6 +14,8 @@ from tfdebugkit.programs.tree import Node, position
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
+from tfdebugkit.rules.shared.usual_advice import INSTALL_TF_KERAS
+from tfdebugkit.targets.names.stacks import spelled
 
 STAGE = "stack"
 MOST_REASONS = 6
@@ -33,7 +35,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         if SETTING not in program.text:
             patch = case.patch(statement)
             patch.before(statement, f"import os{patch.separator(statement)}os.{SETTING}")
-            cure = f"install tf-keras and set {LEGACY_VARIABLE}=1 before TensorFlow is imported"
+            install = INSTALL_TF_KERAS.replace("X.Y", spelled(case.tensorflow.release[:2]))
+            cure = f"set {LEGACY_VARIABLE}=1 before TensorFlow is imported, after: {install}"
             found = case.problem("error", "this program needs Keras 2", statement, "", cure, patch)
             yield Problem(
                 found.severity,

@@ -55,7 +55,7 @@ SYMPTOMS = [
                 "or it is frozen",
                 "var_list was taken from a scope that does not exist",
             ),
-            help="load the model with tf.train.import_meta_graph; for a saved graph, run: {check}",
+            help="load the model with tf.compat.v1.train.import_meta_graph",
         ),
         ["No variables to optimize"],
     ),
@@ -63,7 +63,7 @@ SYMPTOMS = [
         answer(
             "{variable} was asked for by name, and this graph's variable scopes never made it",
             "get_variable knows neither imported variables nor those made by tf.Variable",
-            help="find it in tf.global_variables(); for an optimizer's variable, "
+            help="find it in tf.compat.v1.global_variables(); for an optimizer's variable, "
             "make the optimizer outside reuse=True",
         ),
         ["Variable {variable} does not exist, <or was not created with|disallowed>"],

@@ -67,7 +67,21 @@ SYMPTOMS = [
                 "on Windows, cuDNN 8 also needs zlibwapi.dll",
             ),
         ),
-        ["Unable to load cuDNN DSO", "Could not load library <lib|>cudnn", "Could not locate zlibwapi.dll"],
+        [
+            "Unable to load cuDNN DSO",
+            "Could not load library <lib|>cudnn",
+            "Could not locate zlibwapi.dll",
+            "_pywrap_tensorflow<_internal|>.so: undefined symbol: cudnn",
+        ],
+        "specific",
+    ),
+    Symptom(
+        answer(
+            "the program takes the first GPU, and TensorFlow sees none",
+            help=cure('to run without one too, loop: for gpu in tf.config.list_physical_devices("GPU"):'),
+        ),
+        ["IndexError: list index out of range"],
+        needs=r"(physical_devices(\(\W?GPU\W?\))?|set_\w+\(gpus)\[0\][^\n]{0,200}\W{0,3}IndexError",
     ),
     Symptom(_other_cudnn, ["Loaded runtime CuDNN library"], "specific"),
     Symptom(

@@ -8,7 +8,7 @@ from tfdebugkit.rules.frames import CORE_PACKAGES, packages_passed, raised_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.missing_names import last_release, shown
 from tfdebugkit.rules.shared.name_errors import WORDINGS, is_gone, name_in
-from tfdebugkit.rules.shared.usual_advice import PIN, WITH_KERAS_2
+from tfdebugkit.rules.shared.usual_advice import INSTALL_TF_KERAS, PIN, WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 from tfdebugkit.targets.installs.limits import COMPANIONS
 from tfdebugkit.targets.names.record import is_listed, is_recorded, stacks_with
@@ -26,6 +26,11 @@ OWN_CURES = {
     "segmentation_models": _FRAMEWORK,
     "efficientnet": f"import efficientnet.tfkeras; if segmentation_models imports it, {_FRAMEWORK}",
 }
+WHAT_IT_REQUIRES = 'to get what your TensorFlow requires, run: python -m pip install "tensorflow==X.Y.*"'
+# TensorFlow 2.5 and earlier require no Keras, so pip would leave it as it is.
+KERAS_OF_TENSORFLOW = (
+    f"up to TensorFlow 2.5, use its own Keras: from tensorflow import keras\nfrom 2.6 on, {WHAT_IT_REQUIRES}"
+)
 FOR_KERAS_2 = "a library that was written for Keras 2 was given a model of Keras 3"
 
 
@@ -47,13 +52,19 @@ def _inside_the_stack(error: MatchedError) -> Problem | None:
         advice = f"uninstall {other}, with its -cpu, -gpu and -nightly twins, and install one release again"
     else:
         headline = f"the installed {inner} and {other} are of releases that do not fit"
-        advice = 'to get what your TensorFlow requires, run: python -m pip install "tensorflow==X.Y.*"'
+        advice = KERAS_OF_TENSORFLOW if (inner, other) == ("keras", "tensorflow") else WHAT_IT_REQUIRES
     return error.problem(headline, f"{inner} needs {name}", help=cure(advice))
 
 
 def _too_old(error: MatchedError) -> Problem | None:
     """The user's code asks for what today's release has."""
     name = _missing(error)
+    if name == "tensorflow.__internal__":
+        headline = "the installed keras is made for a later TensorFlow than the installed one"
+        return error.problem(headline, "only Keras asks for tf.__internal__", help=cure(KERAS_OF_TENSORFLOW))
+    if name.startswith("tf_keras.") and is_listed(name):
+        headline = f"the installed tf-keras lacks {name}: it is of another release, or half removed"
+        return error.problem(headline, help=cure(f"run: {INSTALL_TF_KERAS}"))
     if (
         raised_in(error)
         or not name.startswith(("tensorflow.", "keras."))
@@ -64,6 +75,12 @@ def _too_old(error: MatchedError) -> Problem | None:
         return error.problem(
             f"{shown(name)} is private, and TensorFlow deletes that attribute as it starts",
             help=joined("\n", ["use the public name, such as tf.keras for tf.python.keras", PIN]),
+        )
+    if PRIVATE.match(name) and name.count(".") > 2:
+        return error.problem(
+            f"{shown(name)} is private, and this release does not have it",
+            "private names come and go from one release to the next",
+            help=cure("use a public name, or upgrade the library whose line this is", PIN),
         )
     package = "keras" if name.startswith("keras") else "tensorflow"
     lacking = [
@@ -122,7 +139,7 @@ def _in_a_library(error: MatchedError) -> Problem | None:
 
 
 def _for_keras_2(error: MatchedError) -> Problem | None:
-    library = next((each for each in reversed(packages_passed(error)) if each), "")
+    library = raised_in(error)
     if (
         not library
         or CORE_PACKAGES.fullmatch(library)

@@ -3,13 +3,15 @@
 The finding quotes the error and names the package in which it was raised. If TensorFlow's own requirements
 are not met, the cure has pip meet them. Otherwise a new environment is the surest way out.
 
-`explain` reports this rule for any other error that is raised while TensorFlow or Keras is being imported.
+`explain` reports this rule for any other error that is raised while TensorFlow or Keras is being imported,
+and for a failure of pip itself while it installs them.
 """
 
 import re
 from typing import TYPE_CHECKING
 
 from tfdebugkit.advice import advise
+from tfdebugkit.rules.environment import _pip_errors
 from tfdebugkit.rules.environment._cures import cure, fault
 from tfdebugkit.rules.frames import packages_passed
 from tfdebugkit.rules.keras_traceback import rest_of_traceback
@@ -50,7 +52,8 @@ def _while_importing(error: MatchedError) -> Problem | None:
         return None
     is_of_protobuf = inner == "google" or "_pb2.py" in stack[-400:]
     return error.problem(
-        f"importing {'Keras' if 'keras' in error.sentence[:6] else 'TensorFlow'} fails inside {inner}",
+        f"importing {'Keras' if 'keras' in error.sentence[:6] else 'TensorFlow'} fails inside "
+        + inner.replace("google", "protobuf"),
         "its protobuf is of another release than it needs"
         if is_of_protobuf
         else "the installed packages do not fit each other, or this Python; your code is not at fault",
@@ -59,7 +62,10 @@ def _while_importing(error: MatchedError) -> Problem | None:
 
 
 SYMPTOMS = [
-    Symptom(_while_importing, ["<tensorflow|keras></|\\>__init__.py"], "aftermath"),
+    *_pip_errors.SYMPTOMS,
+    Symptom(
+        _while_importing, ["<tensorflow|keras></|\\>__init__.py", "framework</|\\>graph_pb2.py"], "aftermath"
+    ),
     Symptom(
         answer(
             "TensorFlow's own modules do not import",

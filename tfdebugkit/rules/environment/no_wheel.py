@@ -70,7 +70,11 @@ def _no_distribution(error: MatchedError) -> Problem | None:
         return None
     package, version = asked[1], asked[2] or ""
     if re.search("estimator|hub|probability|datasets", package):  # These are plain Python.
-        return None
+        return error.problem(
+            f"pip's index offers no {package} of the version that is asked for",
+            "it runs on any Python, so the version is wrong, a mirror lacks it, or pip is too old to see it",
+            help="run: python -m pip install --upgrade pip\nthen ask for a version that the message lists",
+        )
     if re.search("addons|text|io|forests", package):
         return error.problem(
             f"{package} has no wheel for this Python or this system",

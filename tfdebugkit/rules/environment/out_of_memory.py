@@ -5,7 +5,7 @@ batch halves most of what a step needs. A tensor with two large sizes and no bat
 most often of a `Dense` after `Flatten`. Only `explain` reports this rule.
 """
 
-from math import prod
+from math import ceil, prod
 
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
@@ -27,8 +27,9 @@ def _explain(error: MatchedError) -> Problem:
     fewer = "if these are a Dense layer's weights, write GlobalAveragePooling2D() in place of Flatten()"
     lines = [fewer if is_weights else "", SMALLER_BATCH, OTHERS if device == "GPU" else ""]
     return error.problem(
-        f"a tensor of {shape_text(shape)}, {size / 2**20:,.0f} MiB, "
+        f"a tensor of {shape_text(shape)}, {ceil(size / 2**20):,} MiB, "
         f"does not fit in the {device}'s free memory",
+        "it is small, so the memory was full already" if size < 2**24 else "",
         help="\n".join(filter(None, lines)),
     )
 

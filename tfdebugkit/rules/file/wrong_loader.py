@@ -123,13 +123,13 @@ SYMPTOMS = [
     Symptom(
         _NOT_A_GRAPH,
         ["codec can't decode byte", "text_format.ParseError: 1:"],
-        needs=r"read_meta_graph_file|import_meta_graph|parse_saved_model|meta_graph\.py|graph_def\.Parse",
+        needs=r"read_meta_graph_file|import_meta_graph|parse_saved_model|meta_graph\.py|graph_?def\W{1,3}(Parse|From)",
     ),
     Symptom(
         answer(
             "{path} holds weights only, and load_model needs the architecture too",
             "save_weights and ModelCheckpoint(save_weights_only=True) write such files",
-            help="build the model in code, and then call tfdebugkit.load_weights(model, path)",
+            help="build the model in code, and then call tfdebugkit.load_weights(model, PATH)",
         ),
         [
             "No model <config|> found in <config file|the file>",
@@ -140,7 +140,8 @@ SYMPTOMS = [
         answer(
             "this SavedModel was not loaded as a Keras model",
             "tf.saved_model.load gives functions and variables, with no predict, summary, fit or layers",
-            help='call loaded.signatures["serving_default"](...), or use load_model if Keras 2 saved it',
+            help='call loaded.signatures["serving_default"](...)\n'
+            "or on Keras 2, use load_model if Keras saved it",
         ),
         [
             "<_UserObject|AutoTrackable> object is not callable",

@@ -122,10 +122,14 @@ def _wrong_type(
 def type_not_allowed(error: MatchedError) -> Problem:
     allowed = error.following(r"allowed values: ([a-z\d, ]+)").replace(",", " ").split()
     op = error.following(r"Op ?<\s*name=([\w>]+)") or error.op
+    names = list(map(dtype_name, allowed))
+    wanted = next((each for each in ("float32", "int32", *names) if each in names), "float32")
+    is_size = error["name"] in ("shape", "size", "multiples", "indices") and wanted == "int32"
     return error.problem(
         f"{op or 'the op'} does not accept {dtype_name(error['dtype'])}",
-        f"it takes {', '.join(map(dtype_name, allowed))}" if allowed else "",
-        help="cast the input with tf.cast; if the graph was saved with this type, "
-        "load it on a newer TensorFlow",
+        f"it takes {', '.join(names)}" if names else "",
+        help="compute sizes and indices with //, since / gives a float in Python 3"
+        if is_size
+        else f"cast the input first, as in tf.cast(x, tf.{wanted})",
         op=op,
     )

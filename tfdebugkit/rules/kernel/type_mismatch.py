@@ -20,16 +20,19 @@ def _explain(error: MatchedError) -> Problem | None:
     if given == wanted or not all(each.startswith(_KNOWN) and "_ref" not in each for each in (given, wanted)):
         return None
     op = error.op.removeprefix("_Mkl") or "".join(re.findall(r"of \W?(\w+)\W? $", error.before[-100:]))
-    widest = given if "float" in given and "float" not in wanted and op else wanted
+    is_fixed = "match expected type" in error.sentence
+    widest = given if "float" in given and "float" not in wanted and op and not is_fixed else wanted
     clue = ""
     if {given, wanted} == {"float32", "float64"}:
-        clue, widest = "NumPy and pandas make float64, and TensorFlow's layers float32", "float32"
+        clue = "NumPy and pandas make float64, and TensorFlow's layers float32"
+        widest = "float32" if op and not is_fixed else wanted
     elif "string" in (given, wanted):
         clue = "text must be parsed or looked up first; a cast does not make numbers of it"
     return error.problem(
         f"{op or 'an op'} is given {given} where it needs {wanted}",
         clue,
-        help=f'give both one type: tf.cast(x, tf.{widest}), or x.astype("{widest}") for an array',
+        help=f"{'cast that input' if is_fixed else 'give both one type'}: "
+        f'tf.cast(x, tf.{widest}), or x.astype("{widest}") for an array',
         op=op,
         dtype=given,
         dtypes=[given, wanted],

@@ -28,7 +28,7 @@ def _training_only(name: str, module: str) -> OpSource:
 
 _ADDONS = OpSource(
     "TensorFlow Addons",
-    "Addons ended with 0.23, for TensorFlow 2.15: load the model there after "
+    "Addons ended with 0.23, for tensorflow 2.15 and not for tensorflow-cpu: load the model there after "
     "`tensorflow_addons.register_all()`, or export it again without this op",
 )
 # Packages whose ops we know by the pattern of their names.

@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tfdebugkit.advice import advise
+from tfdebugkit.advice import advise, joined
 from tfdebugkit.formatting import aligned, count, literal, some
-from tfdebugkit.rules.keras_traceback import file_in, fix_command
+from tfdebugkit.rules.keras_traceback import file_in, fix_command, loader_is_keras_3
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.keras import class_of, keras_case, named
@@ -103,14 +103,14 @@ def _how_to_supply(case: ModelCase, refused: "dict[Layer, Unsupported]") -> str:
 def _explain(error: MatchedError) -> Problem | None:
     if not re.search(r"<lambda>|Lambda|self\.function\(", error.before[-600:] + error.after):
         return None
+    name = error["name"]
+    is_keras_3 = False if error.near(r"\(type Lambda\)") else loader_is_keras_3(error)
+    # Keras 3 does not look in custom_objects for it, and fix leaves a Lambda alone for Keras 2.
+    supply = f"on Keras 2, load it with custom_objects={{{literal(name)}: {name}}}"
+    rebuild = advise("on Keras 3, to rebuild it from stock layers, run: {}", fix_command(error))
     return error.problem(
-        f"a Lambda layer uses the global name {error['name']}, which was not saved with its code",
-        help=advise(
-            "to rebuild it from stock layers, run: {}\nor load it with custom_objects={{{}: {}}}",
-            fix_command(error),
-            literal(error["name"]),
-            error["name"],
-        ),
+        f"a Lambda layer uses the global name {name}, which was not saved with its code",
+        help=joined("\n", {True: [rebuild], False: [supply], None: [rebuild, supply]}[is_keras_3]),
         path=file_in(error),
     )
 

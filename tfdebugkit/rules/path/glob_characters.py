@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from tfdebugkit.advice import advise
 from tfdebugkit.files.paths import has_brackets
+from tfdebugkit.rules.keras_traceback import fix_command
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.path import _state
 from tfdebugkit.rules.path._not_found_errors import NO_CHECKPOINT
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.symptom import MatchedError, Symptom, command_for
+from tfdebugkit.rules.symptom import MatchedError, Symptom
 
 LESSON = "01_checkpoint_path"
 
@@ -43,8 +44,8 @@ def _explain(error: MatchedError) -> Problem | None:
         f"TensorFlow takes the path for a pattern, in which {brackets[0]} stands for one character",
         "it saves to such a path without complaint, and then cannot find what it saved",
         help=advise(
-            "rename the folder or the files so that no brackets remain, and run: {}",
-            command_for("check", error),
+            "rename the folder or the files so that no brackets remain, or run: {}",
+            fix_command(error),
         ),
     )
 

@@ -83,16 +83,16 @@ def _explain_layer_count(error: MatchedError) -> Problem:
 
 
 def _explain_empty_layer(error: MatchedError) -> Problem:
+    advice = "for weights alone, call tfdebugkit.load_weights(model, PATH)"
+    if not file_in(error).endswith(".weights.h5"):
+        advice = advise("for a whole model, run: {}\n{}", fix_command(error), advice)
     return error.problem(
         f"Keras finds no weights for {error['layer']} in the file",
         *causes(
             "Keras 2 saved it, or saved it on Windows, and the weights lie under other names",
             "the model differs from the saved one",
         ),
-        help=advise(
-            "for a whole model, run: {}\nfor weights alone, call tfdebugkit.load_weights(model, PATH)",
-            fix_command(error),
-        ),
+        help=advice,
         path=file_in(error),
     )
 

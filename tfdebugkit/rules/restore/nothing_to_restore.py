@@ -16,7 +16,8 @@ SYMPTOMS = [
                 "the model lives in another graph, or var_list matched nothing",
                 "the graph came from import_graph_def, which brings no variables",
             ),
-            help="make the Saver after the model, or use the one that tf.train.import_meta_graph returns",
+            help="make the Saver after the model, "
+            "or use the one that tf.compat.v1.train.import_meta_graph returns",
         ),
         ["No variables to save"],
     ),

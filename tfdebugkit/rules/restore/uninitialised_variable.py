@@ -14,7 +14,13 @@ from tfdebugkit.rules.symptom import MatchedError, Symptom, answer, causes
 
 
 def _explain(error: MatchedError) -> Problem:
-    name = error["variable"]
+    name = error["variable"] or error.following(r"find resource: localhost/([\w./-]+)")
+    if re.search(r"/(count|total|epochs|true_positives)$", name):
+        return error.problem(
+            f"{name} has no value in this session",
+            "it is a local variable, of a metric or an input queue, which no Saver restores",
+            help="run tf.compat.v1.local_variables_initializer()",
+        )
     served = error.near(r"serving_default|servable|org\.tensorflow|tensorflow_serving|signature_wrapper")
     return error.problem(
         f"{name or 'a variable'} has no value in this session",
@@ -25,9 +31,6 @@ def _explain(error: MatchedError) -> Problem:
             else "",
             "it is the optimizer's, and was created after the initializer or the Saver"
             if re.search(r"_power|Adam|Momentum|RMSProp", name)
-            else "",
-            "it is a local variable, of a metric or an input queue: run tf.local_variables_initializer()"
-            if re.search(r"/(count|total|epochs|true_positives)$", name)
             else "",
             "nothing restored or initialised it: importing a graph brings no values",
             "it was given its value in another session, as happens with Keras in a web server's threads",

@@ -226,7 +226,7 @@ SYMPTOMS = [
             "the checkpoint and the program's objects do not match",
             "tf.train.Checkpoint matches by the path of attribute names, such as model/dense/kernel",
             "a model saved with save_weights and restored as Checkpoint(model=...) is one level off",
-            help="fill a Keras model with tfdebugkit.load_weights(model, path), or use the same attribute "
+            help="fill a Keras model with tfdebugkit.load_weights(model, PATH), or use the same attribute "
             "names as the code that saved; to list them, run: {inspect}",
         ),
         [
@@ -247,7 +247,7 @@ SYMPTOMS = [
             "that is harmless if they are all the optimizer's and you only predict; "
             "otherwise weights stay random",
             help="call assert_existing_objects_matched() on the restore's status. If that fails for a Keras "
-            "model, fill it with tfdebugkit.load_weights(model, path)",
+            "model, fill it with tfdebugkit.load_weights(model, PATH)",
             severity="warning",
         ),
         [
@@ -277,7 +277,7 @@ SYMPTOMS = [
             "the checkpoint is of TensorFlow 1's kind, and this code needs one from tf.train.Checkpoint",
             "a Saver stores variables by name, and tf.train.Checkpoint by their place among Python objects",
             help="use a checkpoint made for TensorFlow 2, "
-            "or fill a Keras model from this one with tfdebugkit.load_weights(model, path)",
+            "or fill a Keras model from this one with tfdebugkit.load_weights(model, PATH)",
         ),
         [
             "not an object-based checkpoint",

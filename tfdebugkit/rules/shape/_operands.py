@@ -3,8 +3,10 @@
 from math import isqrt
 
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shape._reasons import TRACE, inputs_of, shape_problem, shown
+from tfdebugkit.rules.shape._reasons import CHANNELS_LAST, TRACE, inputs_of, shape_problem, shown
 from tfdebugkit.rules.symptom import MatchedError
+
+_FIT_WEIGHTS = "give the weights x.shape[-1] rows, or feed the size that they were made for\n"
 
 
 def matmul(error: MatchedError) -> Problem:
@@ -16,7 +18,7 @@ def matmul(error: MatchedError) -> Problem:
         if have and need and have != need:
             headline = f"a matrix product gets rows of {have}, and its weights take {need}"
             clue = _flattened(have, need) or clue
-    return shape_problem(error, headline, *shown(error), clue, help=TRACE)
+    return shape_problem(error, headline, *shown(error), clue, help=_FIT_WEIGHTS + TRACE)
 
 
 def _flattened(have: int, need: int) -> str:
@@ -42,7 +44,7 @@ def concat(error: MatchedError) -> Problem:
         "tensors that are joined must agree on every axis but the one they are joined on",
         *shown(error),
         clue,
-        help=TRACE,
+        help="crop, pad or resize one of them, or join them on the axis on which they differ\n" + TRACE,
     )
 
 
@@ -56,6 +58,20 @@ def channels(error: MatchedError) -> Problem:
     )
 
 
+def too_small(error: MatchedError) -> Problem:
+    image = (inputs_of(error) or [()])[0]
+    if len(image) == 4 and image[1] in (1, 3) and image[2] == image[3] and (image[2] or 0) > 4:
+        headline = "the images have their channels first, and a layer takes them for the height"
+        return shape_problem(error, headline, *shown(error), help=CHANNELS_LAST)
+    return shape_problem(
+        error,
+        "the image or sequence has shrunk below the size of a convolution or pooling window",
+        *shown(error),
+        "each pooling or unpadded convolution takes some away; channels taken for height do so at once",
+        help='use a larger input, fewer pooling layers or padding="same", and check that channels come last',
+    )
+
+
 def unequal(error: MatchedError) -> Problem:
     """The wordings that many ops share."""
     op, shapes = error.op, inputs_of(error)
@@ -65,12 +81,10 @@ def unequal(error: MatchedError) -> Problem:
         return concat(error)
     if op.startswith("Conv") and error["have"] and "Backprop" not in op:
         return channels(error)
-    clue, advice = "", TRACE
+    clue, advice = "", "give both one shape, or an axis of size 1 where one is to be repeated\n" + TRACE
     if error.near(r"loss|entropy|squared_?(error|difference)|metrics|accuracy"):
         clue = "if this is the loss or a metric, the last layer's size does not suit the labels"
-        advice = (
-            "give the last layer one unit for each column of the labels: Dense(y.shape[-1])\nelse, " + TRACE
-        )
+        advice = "give the last layer one unit for each column of the labels: Dense(y.shape[-1])\n" + TRACE
     # Keras's merging layers leave the batch out of the shapes that they print.
     has_batch = not error.sentence.startswith(("Inputs have", "Operands"))
     if has_batch and len(shapes) == 2 and all(shapes) and shapes[0][1:] == shapes[1][1:]:

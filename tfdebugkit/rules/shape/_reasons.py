@@ -11,7 +11,13 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.symptom import MatchedError, Reader, shapes_in
 
 Sizes = tuple[int | None, ...]
-TRACE = advise("to see where the sizes part, run: {tfdebugkit check MODEL --input NAME=SHAPE}")
+TRACE = advise("to trace the sizes in a saved graph, run: {tfdebugkit check MODEL --input NAME=SHAPE}")
+
+COMPARE = "print the shapes of its inputs just before that op, and correct the odd one\n" + TRACE
+CHANNELS_LAST = (
+    'put the channels last, in the data and in the input\'s shape, and use data_format="channels_last"\n'
+    "for data that has them first: x = np.moveaxis(x, 1, -1)"
+)
 
 
 def shape_problem(error: MatchedError, headline: str, *evidence: str, help: str) -> Problem:
@@ -22,7 +28,7 @@ def shape_problem(error: MatchedError, headline: str, *evidence: str, help: str)
     return error.problem(headline, *evidence, help=help, op=error.op, shapes=shapes_in(text), sizes=sizes)
 
 
-def operands(headline: str, *evidence: str, help: str = TRACE) -> Reader:
+def operands(headline: str, *evidence: str, help: str = COMPARE) -> Reader:
     """A reader that shows the shapes in the message under a fixed headline."""
 
     def read(error: MatchedError) -> Problem:
@@ -55,7 +61,7 @@ def difference(given: Sizes, expected: Sizes) -> tuple[str, str]:
     if given[:1] == (0,):
         return "the data is empty", "find out why the loader gave no examples"
     if fits(given, expected[1:]):
-        return "the batch axis is missing", "add it, even for one example: x[None]"
+        return "the batch axis is missing", "add it, even for one example: x[None], or dataset.batch(n)"
     if len(expected) > 2 and given[:1] in [(None,), (32,)] and fits(given[1:], expected[2:]):
         return (
             "the batch axis is missing, so Keras cut one example into batches",
@@ -107,5 +113,10 @@ def difference(given: Sizes, expected: Sizes) -> tuple[str, str]:
             f"each example has {given[-1]} values, not {expected[-1]}",
             "prepare the data as in training: the same columns, padding, vocabulary and classes\n"
             "or build the model for this data, with keras.Input(x.shape[1:])",
+        )
+    if len(given) == len(expected) == 3 and given[2] == expected[2]:
+        return (
+            f"each sequence has {given[1]} steps, not {expected[1]}",
+            f'pad or cut them: keras.utils.pad_sequences(x, {expected[1]}, "float32")',
         )
     return "", "prepare the data as in training, or build the model for this shape"

@@ -29,6 +29,7 @@ SYMPTOMS = [
         ),
         [
             "Unexpected result of <train|predict|test>_function (Empty",
+            "for more information of where went wrong",
             "Expected input data to be non-empty",
             "Empty training data",
             "Expect x to be a non-empty array or dataset",
@@ -50,6 +51,16 @@ SYMPTOMS = [
             "When using a generator for validation data, you must specify",
             "When <providing|passing> an <infinite|infinitely repeating> dataset, <you must|please> specify",
         ],
+    ),
+    Symptom(
+        answer(
+            "the input pipeline has ended, and the program asked it for more",
+            "if that was at the first step, its files are missing or empty, or reading them failed above",
+            help="to go on, use dataset.repeat(); to stop there, catch tf.errors.OutOfRangeError",
+        ),
+        ["End of sequence", "is closed and has insufficient elements", "Caught OutOfRangeError"],
+        "aftermath",
+        needs=r"OutOfRangeError",
     ),
     Symptom(
         answer("the data has no examples, so no step was taken", help="print len(x), or the loader's count"),

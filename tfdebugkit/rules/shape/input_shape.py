@@ -6,10 +6,12 @@ other size must match. `tfdebugkit inspect MODEL` lists the inputs of a saved mo
 Only `explain` reports this rule; `check --input` reports the same fault as `shape-mismatch`.
 """
 
+import re
+
 from tfdebugkit.advice import advise
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shape._reasons import difference, operands, shape_problem, shown
+from tfdebugkit.rules.shape._reasons import CHANNELS_LAST, difference, operands, shape_problem, shown
 from tfdebugkit.rules.symptom import MatchedError, Symptom, shapes_in
 
 _AXES = {
@@ -37,7 +39,12 @@ def _explain_shapes(error: MatchedError) -> Problem:
 def _explain_rank(error: MatchedError) -> Problem:
     need = error["need"]
     have = error["have"] or str(len(shapes_in(error["given"])[0]))
-    if int(have) < int(need):
+    if (have, need) == ("2", "3") and re.match(r"(lstm|gru|simple_rnn|bidirectional)", _subject(error)):
+        advice = (
+            "if a recurrent layer comes before it, give that one return_sequences=True\n"
+            "else add the axis of the features to the data and to the input's shape: x[..., None]"
+        )
+    elif int(have) < int(need):
         advice = "add the missing axis: x[None] for the batch, x[..., None] for a single channel or feature"
     else:
         advice = "leave the batch out of input_shape, or flatten the extra axis first"
@@ -46,7 +53,11 @@ def _explain_rank(error: MatchedError) -> Problem:
 
 
 def _explain_axis(error: MatchedError) -> Problem:
-    channels = error["need"] in ("1", "3") and len(shapes_in(error["given"] or "()")[0]) == 4
+    given = shapes_in(error["given"] or "()")[0]
+    channels = error["need"] in ("1", "3") and len(given) == 4
+    if channels and error["number"] in ("1", "-3") and given[-1] == int(error["need"]):
+        headline = f"{_subject(error)} takes its channels first, and the images have them last"
+        return shape_problem(error, headline, *shown(error), help=CHANNELS_LAST)
     return shape_problem(
         error,
         f"{_subject(error)} was built for a size of {error['need']} on axis {error['number']}",
@@ -68,7 +79,7 @@ SYMPTOMS = [
             "Cannot feed value of shape {given} for Tensor {node}, which has shape {expected}",
             f"{_LAYER} expected shape={{expected}}, found shape={{given}}",
             f"{_CHECKING} shape {{expected}} but got array with shape {{given}}",
-            "Invalid input shape for input ... Expected shape {expected}, "
+            "<Invalid input shape for input ...|> Expected shape {expected}, "
             "but input has incompatible shape {given}",
             "Can not cast TensorSpec(shape={given}, dtype ... to TensorSpec(shape={expected}",
             "generator yielded an element of shape {given} where an element of shape {expected} was expected",
@@ -162,6 +173,15 @@ SYMPTOMS = [
             "Invalid input shape for input",
             "Python inputs incompatible with input_signature",
             "Could not find matching <concrete|> function to call loaded from the SavedModel",
+        ],
+        rank="vague",
+    ),
+    Symptom(
+        operands(
+            "the data does not have the shape that the Lite model takes",
+            help="give it the shape that interpreter.get_input_details() lists, with the batch axis",
+        ),
+        [
             "Cannot set tensor: Dimension mismatch",
             "Cannot copy <to|from|between> a TensorFlowLite <tensor|buffer>",
         ],

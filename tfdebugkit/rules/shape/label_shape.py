@@ -10,6 +10,8 @@ If the two differ in their number of rows, look for a reshape to `[-1, n]` with 
 values between examples, and raises nothing until the loss. Only `explain` reports this rule.
 """
 
+from math import prod
+
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._reasons import Sizes, operands, shape_problem
@@ -79,8 +81,15 @@ def _difference(output: Sizes, labels: Sizes) -> tuple[str, str]:
             "add Flatten or pooling, or set return_sequences=False",
         )
     if units != 1 and (len(labels) < len(output) or labels[-1] == 1):
-        return f"the labels are class numbers, and the loss expects rows of {units}", _write(
-            "sparse_categorical_crossentropy"
+        return (
+            f"each label is one number, and the loss expects rows of {units}",
+            _write("sparse_categorical_crossentropy")
+            + "\nif a label is an amount, end the model with Dense(1)",
+        )
+    if len(labels) > len(output) and prod(n or 1 for n in labels[1:]) not in (units, 1):
+        return (
+            "each label has more axes and more values than an output",
+            "give fit the labels as its second argument: one class number, or one row, for each example",
         )
     if len(labels) != len(output):
         return "", "reshape the labels to the output's shape"
@@ -117,7 +126,16 @@ SYMPTOMS = [
         _explain,
         ["Shapes {given} and {expected} are incompatible"],
         rank="specific",
-        needs=r"categorical_crossentropy|target\.shape\.assert|Shapes \(None, ?\w+\) and \(None,",
+        needs=r"(?s)\A(?!.*update_confusion_matrix)"
+        r".*(categorical_crossentropy|target\.shape\.assert|Shapes \(None, ?\w+\) and \(None,)",
+    ),
+    Symptom(
+        operands(
+            "fit was given labels, and the model was compiled with no loss for them",
+            help="give compile a loss; if add_loss supplies it, give fit no labels",
+        ),
+        ["Error when checking <model|> target: expected no data"],
+        rank="specific",
     ),
     Symptom(
         operands("the labels do not have the shape that the loss expects", help=_SPARSE),
@@ -142,6 +160,22 @@ SYMPTOMS = [
             "Input arrays should have the same number of samples as target arrays"
             "<. Found {have} input samples and {need} target|>",
         ],
+    ),
+    Symptom(
+        _explain_rows, ["Dimensions {have} and {need} are not compatible"], "specific", "from_tensor_slices"
+    ),
+    Symptom(
+        operands(
+            "Precision, Recall and AUC compare each output with a label of its own, which is 0 or 1",
+            help='one-hot encode the labels, and write loss="categorical_crossentropy"',
+        ),
+        [
+            "Shapes {given} and {expected} are incompatible",
+            "Incompatible shapes: {given} vs. {expected}",
+            "Dimensions must be equal",
+        ],
+        rank="specific",
+        needs=r"update_confusion_matrix_variables|keras[\s\S]*LogicalAnd",
     ),
     Symptom(
         _explain_columns,

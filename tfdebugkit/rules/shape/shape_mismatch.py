@@ -11,7 +11,7 @@ from tfdebugkit.formatting import shape_text, some
 from tfdebugkit.report import FlowStep
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shape._operands import channels, concat, matmul, unequal
+from tfdebugkit.rules.shape._operands import channels, concat, matmul, too_small, unequal
 from tfdebugkit.rules.shape._reasons import operands
 from tfdebugkit.rules.shape._trail import product, trail
 from tfdebugkit.rules.shared.flow import flow_of
@@ -114,17 +114,13 @@ SYMPTOMS = [
             "transpose expects a vector of size",
             "Dimension must be {need} but is {have}",
             "Invalid reduction dimension",
+            "Expected dimension in the range [{number}, {need}), but got {have}",
             "Index out of range using input dim",
             "Kernel shape must have the same length as input",
         ],
     ),
     Symptom(
-        operands(
-            "the image or sequence has shrunk below the size of a convolution or pooling window",
-            "each pooling or unpadded convolution takes some away; channels taken for height do so at once",
-            help='use a larger input, fewer pooling layers or padding="same", '
-            "and check that channels come last",
-        ),
+        too_small,
         [
             "Negative dimension size caused by subtracting <{need} from {have}|>",
             "computed output size would be <zero or|> negative",
@@ -132,6 +128,12 @@ SYMPTOMS = [
             "Input size must be at least {need}x",
             "Filter must not be larger than the input",
         ],
+    ),
+    Symptom(too_small, ["negative dimensions are not allowed"], needs=r"(?s)-packages.keras.*(?-i:negative)"),
+    Symptom(
+        operands("a shape holds a negative size", help="write None for a size that is left open, and not -1"),
+        ["ValueError: Dimension <{have}|> must be ... 0", "to a shape. Negative dimensions are not allowed"],
+        needs=r"Dimension (-\d+ )?must be >= 0|to a shape",
     ),
     Symptom(
         operands(

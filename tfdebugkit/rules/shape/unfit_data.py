@@ -6,12 +6,16 @@ table with a column of text or objects are none of these. `x.dtype` shows `objec
 """
 
 from tfdebugkit.rules.problem import Problem
+from tfdebugkit.rules.shared.misuse_errors import mistake
 from tfdebugkit.rules.symptom import MatchedError, Symptom, answer
 
 AS_NUMBERS = 'write x = np.asarray(x, dtype="float32"), and the same for the labels'
 PADDED = "pad the rows to one length: x = keras.utils.pad_sequences(x)"
 ENCODED = "turn text into numbers first; for labels: y = np.unique(y, return_inverse=True)[1]"
 WITH_LABELS = "write model.fit(x, y); a dataset or a generator must give (x, y) pairs"
+DATASETS = (
+    "(Padded)?Batch|(Parallel)?Map|Prefetch|TensorSlice|Range|Take|Skip|Shuffle|Zip|Repeat|Cache|Filter"
+)
 IN_KERAS = r"keras|tensorflow"
 
 
@@ -27,6 +31,43 @@ def _objects(error: MatchedError) -> Problem:
 
 
 SYMPTOMS = [
+    mistake(
+        "a dataset is a stream of examples, with no index and no shape of its own",
+        "for its first element, write next(iter(dataset)); dataset.element_spec has the shapes",
+        "Dataset object <is not subscriptable|has no attribute shape>",
+        needs=rf"\W_?({DATASETS})Dataset\W",
+    ),
+    mistake(
+        "the dataset does not know its length, as after filter, from_generator or repeat",
+        "count it before any repeat: sum(1 for _ in dataset)",
+        "dataset length is <unknown|infinite>",
+        "TypeError: The dataset is infinite",
+    ),
+    mistake(
+        "fit was given a dataset or a generator, and labels beside it",
+        "let it give (x, y) pairs, and write model.fit(dataset)",
+        "When providing x as a ... y should not be passed",
+        "y argument is not supported when using",
+    ),
+    mistake(
+        "validation_split cuts arrays, and cannot cut a dataset or a generator",
+        "split it yourself, and give fit validation_data=",
+        "validation_split is only supported for Tensors or NumPy arrays",
+        needs=r"found[^\n]*(Dataset|generator|Iterator)",
+    ),
+    mistake(
+        "map hands its function each part of an element as an argument of its own",
+        "give the function one parameter for each part, as in lambda x, y: (x / 255, y)",
+        "positional argument<s|> but {have} were given",
+        needs=r"map_op\.py|dataset_ops\.py[^\n]*in map\b",
+    ),
+    mistake(
+        "to_categorical takes the class numbers from 0 to one less than the number of classes",
+        "number them first: y = np.unique(y, return_inverse=True)[1]",
+        "is out of bounds for axis 1 with size",
+        "invalid literal for int() with base 10",
+        needs=r"in to_categorical\b",
+    ),
     Symptom(
         _objects,
         [

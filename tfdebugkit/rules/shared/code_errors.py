@@ -4,6 +4,7 @@ import re
 
 from tfdebugkit.advice import joined
 from tfdebugkit.rules.frames import CORE_PACKAGES, is_about_tensorflow, raised_in
+from tfdebugkit.rules.keras_traceback import LOADING
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.name_errors import OF_TENSORFLOW_1
 from tfdebugkit.rules.shared.usual_advice import IN_A_GRAPH, PORT, WITH_KERAS_2
@@ -97,7 +98,7 @@ def _metric_key(error: MatchedError) -> Problem | None:
         f"Keras reports no metric called {asked}",
         "from Keras 2.3 and TensorFlow 2.0 on, a metric's key is the name that compile was given",
         help=f"write '{prefix}{other[key]}'; print(history.history.keys()) lists the keys",
-        severity="error" if "KeyError" in error.sentence else "warning",
+        severity="error" if re.match("KeyError|callback", error.sentence) else "warning",
     )
 
 
@@ -151,6 +152,7 @@ METRIC_NAME = [
         [
             "KeyError: {word}",
             "Early stopping conditioned on metric {word} which is not available",
+            "callback received monitor={word}, but Keras isn't able to",
             "Can save best model only with {word} available",
         ],
     )
@@ -186,6 +188,12 @@ KERAS_TENSOR = [
     )
 ]
 REFUSED_VALUE = [
+    Symptom(
+        _ported("Keras 3 allows no slash in a name", "write _ in place of / in the name"),
+        ["Argument name must be a string and cannot contain character"],
+        "specific",
+        needs=rf"(?s)\A(?!.*({LOADING}))Traceback",
+    ),
     Symptom(
         _ported("Keras 3 takes metrics only as a list", 'write metrics=["accuracy"]'),
         ["Expected metrics argument to be a list, tuple, or dict"],

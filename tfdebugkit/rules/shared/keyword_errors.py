@@ -52,13 +52,13 @@ def _keyword(error: MatchedError) -> str:
     return error["attr"] or "".join(re.findall(r"(?a)\w+", error.sentence[error.end - error.start :])[:1])
 
 
-def _callees(error: MatchedError, keyword: str) -> list[str]:
+def callees(error: MatchedError, keyword: str) -> list[str]:
     """The recorded functions that the message, or else the quoted line, may mean."""
     stated = re.search(r"(?:(\w+)\.)?(\w+)\(\) ?\Z", error.before[-120:].rstrip() + " ")
     leaves = [error["layer"], (stated[1] if stated[2] == "__init__" else stated[2]) if stated else ""]
     if not any(leaves):
         calls = re.findall(rf"(\w+)\((?:[^()]|\([^()]*\)){{0,400}}?\b{re.escape(keyword)} ?=", error.before)
-        leaves = calls[:1]
+        leaves = ["Model"] if keyword in ("input", "output") else calls[:1]
     names = []
     for leaf in (re.sub(r"_v\d$", "", each) for each in leaves if each):
         names += [
@@ -94,6 +94,8 @@ def _cure(name: str, keyword: str) -> str:
 
 def _explain(error: MatchedError) -> Problem | None:
     keyword = _keyword(error)
+    if keyword in ("inputs", "outputs"):  # Model refuses both if one of them is misspelt.
+        keyword = "".join(re.findall(r"\b(input|output) ?=", error.before)[-1:])
     is_call_shown = bool(re.search(rf"\b{re.escape(keyword)} ?=", error.before))
     if (
         not keyword
@@ -105,7 +107,7 @@ def _explain(error: MatchedError) -> Problem | None:
         return None
     if error.near("sklearn|torch|xgboost|pandas|matplotlib") and "keras" not in raised_in(error):
         return None
-    names = _callees(error, keyword)
+    names = callees(error, keyword)
     is_pythons_wording = "got an unexpected" in error.sentence
     for name in sorted(names, key=lambda name: not _taking(name, keyword)):
         had, leaf = _taking(name, keyword), "an optimizer" if name == OPTIMIZER else name.rpartition(".")[2]
@@ -138,6 +140,11 @@ def _explain(error: MatchedError) -> Problem | None:
     known = {
         each for name in names for found in signatures_in(name, newest_stack()) for each in found.defaults
     }
+    if ".compile(" in error.before and keyword in ("loss", "metrics") and "optimizers" in names[0]:
+        return error.problem(
+            f"{keyword}= is for compile, and was given to the optimizer: a bracket closes too late",
+            help=f"write model.compile(SGD(0.01), {keyword}=...)",
+        )
     near = difflib.get_close_matches(keyword, sorted(known), 1)
     return error.problem(
         f"{names[0].rpartition('.')[2]} takes no {keyword} in any recorded release",

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 
 from tfdebugkit.advice import advise, joined
 from tfdebugkit.edit.source.destination import REPLACED_ON_KERAS_3
@@ -12,7 +13,7 @@ from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shared.missing_names import last_release, shown
 from tfdebugkit.rules.shared.usual_advice import IN_A_GRAPH, PIN, PORT, WITH_KERAS_2
 from tfdebugkit.rules.symptom import MatchedError, Symptom
-from tfdebugkit.targets.names.record import is_module, is_recorded, members, stacks_with
+from tfdebugkit.targets.names.record import is_listed, is_module, is_recorded, members, stacks_with
 from tfdebugkit.targets.names.stacks import legacy_stack, newest_stack
 from tfdebugkit.targets.names.successors import V1, exists, keras_name, no_port, successor
 
@@ -41,6 +42,7 @@ BY_HAND = {
     r".*\.backend\.is_tensor": "write tf.is_tensor",
     r".*\.backend\.tf": "write: import tensorflow as tf",
     r".*\.layers\.[Mm]erge": "write Concatenate(), Add(), Multiply() or Dot(), and call it on a list",
+    r".*\.load_weights_from_hdf5_group\w*": "write model.load_weights(path), with by_name=True if need be",
     r".*\.mnist\b.*": "write keras.datasets.mnist.load_data()",
 }
 _OTHER_LIBRARIES = ("numpy.", "scipy.", "sklearn.", "pandas.")
@@ -80,7 +82,8 @@ def is_gone(name: str) -> bool:
 def _gone(error: MatchedError, name: str) -> Problem:
     today, in_keras = newest_stack(), keras_name(name)
     new = successor(name, today)
-    on_keras_2 = name if exists(name, legacy_stack()) else successor(name, legacy_stack())
+    is_in_tf_keras = is_listed(name) and exists(name, legacy_stack())
+    on_keras_2 = name if is_in_tf_keras else successor(name, legacy_stack())
     headline, evidence, last = f"{shown(name)} is gone", [last_release(name, today)], PORT
     by_hand = next((line for pattern, line in BY_HAND.items() if re.fullmatch(pattern, name)), "")
     if name.startswith("tensorflow.python."):
@@ -88,7 +91,7 @@ def _gone(error: MatchedError, name: str) -> Problem:
             "tensorflow.python is private; if no code of yours asks for it, the installation is a mix"
         )
         last = joined("\n", [PORT, advise("to examine the installation, run: {tfdebugkit doctor}")])
-    if by_hand and not new:
+    if by_hand and new in (None, "tensorflow"):
         cure = by_hand
     elif new and new.startswith(V1):
         headline = f"{shown(name)} belongs to TensorFlow 1, and is now under tf.compat.v1"
@@ -113,7 +116,7 @@ def _gone(error: MatchedError, name: str) -> Problem:
         headline, evidence = f"{shown(gone[0])} is gone, and has no faithful port", [gone[1], *evidence]
         cure, last = "", PIN
     else:
-        cure = "it has no successor of the same form"
+        cure, last = "it has no successor of the same form", joined("\n", [last, PIN])
     return error.problem(headline, *evidence, help=joined("\n", filter(None, [cure, last])), names=[name])
 
 
@@ -153,5 +156,16 @@ def _explain(error: MatchedError, of_keras: bool) -> Problem | None:
     return _never_there(error, name) if of_keras else None
 
 
+def _foreign_letter(error: MatchedError) -> Problem | None:
+    """Text that was copied from a page or typed on another keyboard has letters that only look Latin."""
+    odd = [letter for letter in error.following(r"attribute ['‘](\w+)['’]") if not letter.isascii()]
+    if not odd or not is_recorded(error["name"]):
+        return None
+    return error.problem(
+        f"the name holds a {unicodedata.name(odd[0], 'foreign letter').lower()}", help="type the name again"
+    )
+
+
+FOREIGN_LETTER = Symptom(_foreign_letter, ["module {name} has no attribute"], "specific")
 OF_TENSORFLOW_1 = Symptom(lambda error: _explain(error, of_keras=False), WORDINGS)
 OF_OTHER_NAMES = Symptom(lambda error: _explain(error, of_keras=True), WORDINGS)

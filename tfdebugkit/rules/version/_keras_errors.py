@@ -193,6 +193,11 @@ SYMPTOMS = [
         ],
     ),
     Symptom(
+        _explain_lambda("an array among a Lambda layer's arguments was saved as a dict"),
+        ["Expected {dtype}, <but|> got ... <type: ndarray|class_name: __numpy__>"],
+        "specific",
+    ),
+    Symptom(
         _explain_lambda("Keras 3 cannot tell the output shape of a Lambda layer that Keras 2 saved"),
         ["could not automatically infer the shape of the Lambda"],
     ),
@@ -244,7 +249,8 @@ SYMPTOMS = [
     Symptom(
         answer(
             "this Keras is too old for h5py 3, which returns text where it expects bytes",
-            help='upgrade to TensorFlow 2.5 or later, or pip install "h5py<3"; the file is sound',
+            "the file is sound",
+            help='upgrade to TensorFlow 2.5 or later, or run: python -m pip install "h5py<3"',
         ),
         ["str object has no attribute decode"],
         needs=r"hdf5_format|keras_version|model_config|keras.{1,20}saving|load_(model|weights)",

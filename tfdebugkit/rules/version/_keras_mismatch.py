@@ -5,7 +5,7 @@ import re
 from tfdebugkit.advice import advise
 from tfdebugkit.rules.keras_traceback import LOADING, file_in, fix_command, loader_is_keras_3
 from tfdebugkit.rules.problem import Problem
-from tfdebugkit.rules.shared.usual_advice import PORT
+from tfdebugkit.rules.shared.usual_advice import INSTALL_TF_KERAS, PORT
 from tfdebugkit.rules.symptom import MatchedError, Reader
 from tfdebugkit.targets.releases.catalogue import releases, spans
 from tfdebugkit.targets.releases.keras import recorded_vocabulary, releases_with_layer
@@ -36,7 +36,9 @@ def _from_older(error: MatchedError, *evidence: str, layer: str = "") -> Problem
         "Keras 3 is loading a file of Keras 2 or earlier",
         *evidence,
         help=advise(
-            "run: {}\nor stay on Keras 2: pip install tf-keras, and load with tf_keras", fix_command(error)
+            "run: {}\nor stay on Keras 2 with: {}\nand load with tf_keras",
+            fix_command(error),
+            INSTALL_TF_KERAS,
         ),
         path=file_in(error),
         layer=layer or error["layer"],

@@ -7,8 +7,9 @@ and `fix` writes the model again, in stock layers, for that target:
     tfdebugkit fix model.h5 -o fixed                    # fixed/model.keras, for the Keras installed here
     tfdebugkit fix model.keras -o fixed --python OLD    # fixed/model.h5, for an interpreter with Keras 2
 
-Code that was written for Keras 2 needs Keras 2: `pip install tf-keras`, and set `TF_USE_LEGACY_KERAS=1`
-before TensorFlow is imported. docs/keras.md has the details.
+Code that was written for Keras 2 needs Keras 2: `python -m pip install --no-deps "tf-keras==X.Y.*"`, with
+TensorFlow's own release for X.Y, and `TF_USE_LEGACY_KERAS=1` before TensorFlow is imported. Without
+`--no-deps`, pip would put `tensorflow` over `tensorflow-cpu`. docs/keras.md has the details.
 """
 
 from collections.abc import Iterator

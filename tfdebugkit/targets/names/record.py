@@ -71,6 +71,13 @@ def members(module: str, stacks: Stacks) -> set[str]:
     return {leaf for leaf in leaves if entries(f"{module}.{leaf}", stacks)}
 
 
+def methods(owner: str, stacks: Stacks | None = None) -> set[str]:
+    """Those of a class whose methods were recorded."""
+    stacks = stacks or every_stack()
+    leaves = {leaf for each in entries(owner, stacks) for leaf in _module(each.home)}
+    return {leaf for leaf in leaves if entries(f"{owner}.{leaf}", stacks)}
+
+
 @cache
 def signatures(name: str) -> list[tuple[Stacks, Signature]]:
     found = entries(name, every_stack())
