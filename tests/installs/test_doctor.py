@@ -46,6 +46,13 @@ def test_the_kit_finds_that_its_own_numpy_is_half_removed(here, overlay, monkeyp
     assert "<hidden> <address> ~/env ~/env" in done.stdout
 
 
+def test_the_package_that_hides_protobuf_is_named(here, overlay):
+    overlay("searcher", "1.0", {"google/__init__.py": ""})
+    report = tfdebugkit.doctor(sys.executable)
+    assert [each.headline for each in faults(report)] == ["searcher 1.0 hides protobuf"]
+    assert report.pip == [["uninstall", "-y", "searcher"]]
+
+
 def test_a_crash_is_pinned_on_its_step(here, overlay):
     overlay("numpy", metadata.version("numpy"), {"numpy/__init__.py": "import os; os._exit(9)"})
     (finding,) = faults(tfdebugkit.doctor(sys.executable))

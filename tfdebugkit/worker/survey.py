@@ -74,7 +74,7 @@ def packages() -> Dict[str, Any]:
 def shadows(folder: str, installed: Dict[str, Any]) -> Dict[str, str]:
     """For each module of a library that a script in `folder` would not get, the file that it gets instead."""
     homes = {module: each["site"] for each in installed.values() for module in each["modules"]}
-    sites = {os.path.realpath(site) for site in homes.values()}
+    sites = {os.path.realpath(each["site"]) for each in installed.values() if each["modules"]}
     library = sysconfig.get_paths()["stdlib"]
     homes.update((name.partition(".")[0], library) for name in names_in(library))
     homes.update((name, homes.get(name, "")) for name in ("tensorflow", "keras"))
@@ -88,6 +88,18 @@ def shadows(folder: str, installed: Dict[str, Any]) -> Dict[str, str]:
             if spec and spec.has_location and spec.origin and module not in sys.builtin_module_names:
                 found[module] = spec.origin
     return found
+
+
+def over_protobuf() -> List[str]:
+    """The file that `import google` runs, and the package that installed it. A sound namespace has none."""
+    spec = PathFinder.find_spec("google")
+    if not (spec and spec.has_location and spec.origin):
+        return []
+    for name, folder, _ in distributions():
+        for path in re.findall(r"(?m)^(google(?:/__init__)?\.py),", text_of(folder, "RECORD")):
+            if os.path.join(os.path.dirname(folder), *path.split("/")) == spec.origin:
+                return [spec.origin, name]
+    return [spec.origin, ""]
 
 
 def missing_windows_libraries() -> Iterator[str]:
@@ -110,6 +122,7 @@ def overview(folder: str) -> Dict[str, Any]:
         "missing_libraries": list(missing_windows_libraries()),
         "packages": installed,
         "shadows": shadows(folder, installed),
+        "over_protobuf": over_protobuf(),
     }
 
 

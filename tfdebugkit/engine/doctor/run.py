@@ -31,7 +31,7 @@ def checkup(found: Installation, options: Options) -> Checkup:
     findings = diagnosis.findings
     # A file in the working folder is not on the path of the trial, so it explains no failure there.
     errors = [each for each in findings if each.severity == "error"]
-    if found.failures and all(each.rule == "shadowed-package" for each in errors):
+    if found.failures and all(each.facts.get("module") in found.shadows for each in errors):
         findings += _from_its_text(found, (found.core_failures or found.failures)[0])
     findings.sort(key=lambda each: SEVERITIES.index(each.severity))
     pip = _in_order(findings)

@@ -63,6 +63,7 @@ def survey(python: str) -> Installation:
     found = _ask(python, "packages", os.getcwd())
     found["packages"] = {name: Package(**each) for name, each in found["packages"].items()}
     found["shadows"] = {module: anonymous(_shortest(path)) for module, path in found["shadows"].items()}
+    found["over_protobuf"] = list(map(anonymous, found["over_protobuf"]))
     variables = {name: anonymous(os.environ[name]) for name in VARIABLES if name in os.environ}
     return Installation(_as_typed(python), variables=variables, **found)
 

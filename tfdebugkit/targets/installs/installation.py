@@ -92,6 +92,7 @@ class Installation:
     missing_libraries: list[str] = field(default_factory=list)  # of the Windows runtime
     packages: dict[str, Package] = field(default_factory=dict)
     shadows: dict[str, str] = field(default_factory=dict)  # by module, the file that hides it
+    over_protobuf: list[str] = field(default_factory=list)  # a google/__init__.py, and its package or ""
     variables: dict[str, str] = field(default_factory=dict)
     driver: str = ""  # NVIDIA's
     in_kernel: bool = False
