@@ -12,6 +12,7 @@ import pytest
 import tfdebugkit
 from tests.programs.generated import generated
 from tests.programs.running import RECORDING, printed_by, write_project
+from tests.programs.tensorflow_2 import ON_KERAS_3, ON_TF_KERAS
 from tests.programs.tutorials import TUTORIALS
 from tests.programs.written import PROGRAMS
 
@@ -47,16 +48,20 @@ QUICK_TUTORIALS = {
 }
 
 
-def ported(name, files, folder):
+def original(name, files, folder):
     stored = {file: base64.b64decode(data) for file, data in RECORDED[name].get("files", {}).items()}
-    project = write_project(
+    return write_project(
         folder / name, {file: text for file, text in files.items() if file != "make.py"} | stored
     )
+
+
+def ported(name, files, folder):
+    project = original(name, files, folder)
     assert any(each.severity != "note" for each in tfdebugkit.check(project).findings)
     report = tfdebugkit.fix(project, folder / f"{name}-fixed", quick=True)
     assert report.project, report
     is_on_tf_keras = any(each.startswith("tf-keras") for each in report.requires)
-    assert is_on_tf_keras == (name in NEED_TF_KERAS | TUTORIALS_ON_TF_KERAS)
+    assert is_on_tf_keras == (name in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS})
     assert tfdebugkit.fix(report.project, diff=True, quick=True).diff == ""
     assert tfdebugkit.check(report.project).ok
     return report.project
@@ -106,6 +111,44 @@ def test_written_programs(names, tmp_path):
 def test_tutorials(names, tmp_path):
     names = sorted(names)
     assert differences(names, [ported(name, TUTORIALS[name][1], tmp_path) for name in names]) == {}
+
+
+@pytest.mark.parametrize("table", [ON_KERAS_3, ON_TF_KERAS], ids=["keras 3", "tf-keras"])
+def test_habits_of_tensorflow_2(table, tmp_path, runs_all):
+    folders = {name: ported(name, files, tmp_path) for name, (_, files) in table.items()}
+    names = list(table)[:: 1 if runs_all else 4]
+    assert differences(names, [folders[name] for name in names]) == {}
+
+
+@pytest.mark.exhaustive
+def test_each_habit_of_tensorflow_2_goes_wrong_as_it_stands(tmp_path):
+    habits = ON_KERAS_3 | ON_TF_KERAS
+    folders = [original(name, files, tmp_path) for name, (_, files) in habits.items()]
+    assert differences(list(habits), folders).keys() == habits.keys()
+
+
+@pytest.mark.parametrize("name", ["a_checkpoint_of_objects", "weights_in_a_checkpoint", "minimize"])
+def test_a_habit_dates_a_program_that_has_no_requirements(name, tmp_path):
+    project = original(name, ON_TF_KERAS[name][1], tmp_path)
+    (project / "requirements.txt").unlink()
+    assert "needs-tf-keras" in [each.rule for each in tfdebugkit.check(project).findings]
+
+
+@pytest.mark.parametrize(
+    "name", ["a_plain_variable_in_a_layer", "weights_by_their_names", "built_from_a_shape"]
+)
+def test_a_habit_that_runs_today_is_left_alone_without_a_date(name, tmp_path):
+    project = original(name, ON_TF_KERAS[name][1], tmp_path)
+    (project / "requirements.txt").unlink()
+    assert tfdebugkit.check(project).findings == []
+
+
+def test_a_program_for_the_newer_optimizers_keeps_them_on_tf_keras(tmp_path):
+    files = dict(ON_TF_KERAS["minimize"][1], **{"requirements.txt": "tensorflow==2.13.0"})
+    files["main.py"] = files["main.py"].replace("SGD(0.1)", "SGD(0.1, weight_decay=0.5)")
+    copy = tfdebugkit.fix(write_project(tmp_path / "p", files), tmp_path / "out", quick=True).project
+    # Each step takes 0.05 of the value as decay, and 0.2 for the gradient.
+    assert np.allclose(printed_by([copy]), 2 * 0.75**3)
 
 
 @pytest.fixture(scope="module")

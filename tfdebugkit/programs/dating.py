@@ -13,8 +13,10 @@ from functools import cache
 from typing import NamedTuple
 
 from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.keras_2_habits import HABITS, habits_in
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics
 from tfdebugkit.programs.requirements import Pin
+from tfdebugkit.programs.source import program_of
 from tfdebugkit.targets.names.record import is_recorded, stacks_with
 from tfdebugkit.targets.names.stacks import (
     Release,
@@ -34,6 +36,7 @@ TESTS: dict[str, Callable[[Stack], bool]] = {
     "standalone": lambda stack: stack.is_standalone,
     "keras 3": lambda stack: stack.has_keras_3,
     "before keras 3": lambda stack: stack.keras < (3,),
+    "from 2.11": lambda stack: stack.tensorflow >= (2, 11),
     "before 2.6": lambda stack: stack.tensorflow < (2, 6),
     "before 2.2": lambda stack: stack.tensorflow < (2, 2),
     "tensorflow 1": lambda stack: stack.tensorflow < (2,),
@@ -46,6 +49,7 @@ METHODS = {
     "predict_generator": "before keras 3",
     "predict_classes": "before 2.6",
 }
+OF_OPTIMIZERS = {"lr": "before keras 3", "weight_decay": "from 2.11", "use_ema": "from 2.11"}
 IN_OUTPUTS = {
     "━━━━━━━━━━": "keras 3",
     "Using TensorFlow backend": "standalone",
@@ -119,14 +123,14 @@ def _keras_clues(group: Group) -> Iterator[Clue]:
     }
     for name in sorted(keywords & KERAS_1_KEYWORDS):
         yield Clue(_where("standalone"), f"{name}=")
-    if any(
-        each.arg == "lr" for _, use in group.keras_calls(r"optimizers\.\w+") for each in use.call.keywords
-    ):
-        yield Clue(_where("before keras 3"), "lr=")
+    settings = {each.arg for _, use in group.keras_calls(r"optimizers\.\w+") for each in use.call.keywords}
+    yield from (Clue(_where(test), f"{name}=") for name, test in OF_OPTIMIZERS.items() if name in settings)
     if any(use.call for use in group.uses.get("keras.layers.merge", ())):
         yield Clue(_where("keras before 2.2"), "merge()")
     for attribute in filter(group.may_be_model, group.attributes(*METHODS)):
         yield Clue(_where(METHODS[attribute.attr]), attribute.attr)
+    for _, node in habits_in(group, (each for each in HABITS if each.raises)):
+        yield Clue(_where("before keras 3"), f"line {node.lineno} of {program_of(node).name}")
     for asked, _ in renamed_metrics(group):
         yield Clue(_with_old_keys(group), f"the old key for {asked.value!r}")
     if group.mentions("accuracy") and any(key in ("accuracy", "val_accuracy") for key, _ in keys_read(group)):

@@ -11,7 +11,7 @@ from tfdebugkit.programs.guards import is_guarded
 from tfdebugkit.programs.names import Names, Use
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.source import Program
-from tfdebugkit.programs.tree import Node, argument, call_of, last_name
+from tfdebugkit.programs.tree import Node, argument, call_of, last_name, parent_of
 from tfdebugkit.programs.values import Values
 from tfdebugkit.targets.names.record import ROOTS
 from tfdebugkit.targets.names.successors import keras_name
@@ -162,6 +162,15 @@ class Group:
         """True if the value is known to be a Keras model."""
         made = [found for found in map(keras_name, self.makers(node)) if found]
         return any(MODEL_MAKER.fullmatch(each.key) for each in made)
+
+    def is_layer_of_model(self, node: Node) -> bool:
+        """True for a value that is taken from a model's `layers`, or by `get_layer`."""
+        for source in self.values.sources(node):
+            if type(source) is ast.Name and type(loop := parent_of(source)) in (ast.For, ast.comprehension):
+                return last_name(loop.iter) == "layers"
+            if type(source) in (ast.Subscript, ast.Call):
+                return last_name(getattr(source, "func", None) or source.value) in ("layers", "get_layer")
+        return False
 
     def number_of_outputs(self, model: Node) -> int:
         """1 unless the value is known to be one `Model` that is given a list of outputs."""

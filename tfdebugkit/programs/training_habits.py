@@ -50,6 +50,22 @@ def shared_optimizers(group: Group) -> Iterator[Node]:
         is_twice = len(calls) > 1 and (len(models) > 1 or group.attributes("trainable"))
         if is_twice and not _are_alternatives(calls) or _is_repeated(group, calls[0], made):
             yield made
+    yield from _applied_to_several(group)
+
+
+def _applied_to_several(group: Group) -> Iterator[Node]:
+    """Each optimizer whose `apply_gradients` is given one list of variables here, and another there."""
+    lists: dict[Node, set[str]] = defaultdict(set)
+    for call in group.method_calls("apply_gradients"):
+        pairs, made = argument(call, 0, "grads_and_vars"), group.values.sources(call.func.value)
+        is_zip = type(pairs) is ast.Call and last_name(pairs.func) == "zip" and len(pairs.args) == 2
+        if (
+            is_zip
+            and len(made) == 1
+            and group.keras_key(getattr(made[0], "func", None)).startswith("optimizers.")
+        ):
+            lists[made[0]].add(source_of(pairs.args[1]).replace("_weights", "_variables"))
+    return (made for made, given in lists.items() if len(given) > 1)
 
 
 def _are_alternatives(calls: list[Node]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfdebugkit.edit.source.helper_code import helper_for
 from tfdebugkit.programs.dating import Date
 from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.keras_2_habits import habits_in
 from tfdebugkit.programs.opened_files import reloaded_models
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import program_of
@@ -42,6 +43,10 @@ class Destination(NamedTuple):
     is_graph: bool = False  # it is to run without eager execution, on the names of compat.v1
     # What keeps it off Keras 3, each with its place.
     needs_keras_2: tuple[tuple[str, Node], ...] = ()
+    # Its `tf.losses` and `tf.metrics` were Keras's, and not those of TensorFlow 1.
+    is_of_tensorflow_2: bool = False
+    # It was written for the optimizers that came with TensorFlow 2.11, and not those now under `legacy`.
+    has_new_optimizers: bool = False
 
     @property
     def has_keras_3(self) -> bool:
@@ -57,7 +62,12 @@ def destination_of(group: Group, date: Date, target: Stacks) -> Destination:
     if _sets_legacy_variable(group):
         return Destination(target | legacy_stack(), is_graph)
     reasons = tuple(_needs_of_keras_2(group, date, target, is_graph))
-    return Destination(legacy_stack() if reasons else target, is_graph, reasons)
+    is_second = date.verdict(lambda stack: stack.tensorflow >= (2,))
+    is_second = not is_graph and (bool(group.keras_root) if is_second is None else is_second)
+    has_new_optimizers = not is_graph and date.verdict(lambda stack: stack.tensorflow >= (2, 11)) is True
+    return Destination(
+        legacy_stack() if reasons else target, is_graph, reasons, is_second, has_new_optimizers
+    )
 
 
 def _sets_legacy_variable(group: Group) -> bool:
@@ -110,6 +120,8 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
                 if is_slim or is_only_in_tf_keras or not exists(port, target):
                     what = "tf-slim" if is_slim else missing_part(name, target)
                     yield f"{what} does not work with Keras 3", uses[0].node
+    if date.is_old and group.keras_root:
+        yield from habits_in(group)
     if not _builds_keras_models(group):
         return
     first = next(uses[0].node for key, uses in group.keras_uses.items() if key.startswith(OF_KERAS_MODELS))

@@ -15,16 +15,24 @@ from tfdebugkit.targets.names.record import is_recorded, stacks_that_import
 from tfdebugkit.targets.names.stacks import keras_3_stacks
 from tfdebugkit.targets.names.successors import V1, exists, keras_name, successor
 
+KERAS_UNDER_TENSORFLOW = ("tensorflow.losses.", "tensorflow.metrics.", "tensorflow.initializers.")
+
 
 class Renaming:
     def __init__(self, group: Group, destination: Destination) -> None:
         self.group, self.stacks, self.is_graph = group, destination.stacks, destination.is_graph
+        self.destination = destination
 
     def wanted(self, name: str) -> str | None:
         """The name itself if the destination has it, and None if nothing there replaces it."""
         if exists(name, self.stacks):
             return name
+        is_of_keras = self.destination.is_of_tensorflow_2 and name.startswith(KERAS_UNDER_TENSORFLOW)
+        if is_of_keras and (new := self.wanted(name.replace("tensorflow", "tensorflow.keras", 1))):
+            return new
         new = successor(name, self.stacks)
+        if new and self.destination.has_new_optimizers and ".legacy." not in name:
+            new = new.replace(".optimizers.legacy.", ".optimizers.experimental.")
         is_slim = new and new.startswith("tf_slim")
         return None if is_slim and not self.stacks & ~keras_3_stacks() else new
 

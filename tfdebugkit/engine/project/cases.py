@@ -7,17 +7,18 @@ from dataclasses import replace
 from functools import cache, partial
 
 from tfdebugkit.edit.source.destination import Destination, destination_of
-from tfdebugkit.engine.project.keras_files import keras_file_facts
+from tfdebugkit.engine.project.keras_files import checkpoint_of_keras_2, keras_file_facts
 from tfdebugkit.options import Options
 from tfdebugkit.programs import dating
 from tfdebugkit.programs.dating import Clue, Date
 from tfdebugkit.programs.groups import Group, groups_of
+from tfdebugkit.programs.keras_2_habits import restored_objects
 from tfdebugkit.programs.opened_files import accesses
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import SideFiles
 from tfdebugkit.rules.code.saved_file_name import new_names
 from tfdebugkit.rules.program_case import ProgramCase
-from tfdebugkit.targets.names.stacks import Stacks, nearest_stack
+from tfdebugkit.targets.names.stacks import Stacks, nearest_stack, stacks_where
 
 LAST_FOR_PYTHON_2 = (2, 1)
 
@@ -73,6 +74,8 @@ def _date_of(group: Group, files: SideFiles, options: Options, python_2: set[str
 def _model_clues(group: Group, files: SideFiles) -> Iterator[Clue]:
     if not group.keras_root:
         return
+    if any(restored_objects(group)) and (checkpoint := checkpoint_of_keras_2(group.project)):
+        yield Clue(stacks_where(lambda stack: stack.keras < (3,)), f"the keys in {checkpoint}")
     named = dict.fromkeys(name for each in accesses(group) for name in group.values.paths(each.path))
     # Published weights are older than the programs that start from them.
     own = (name for name in named if not re.search(r"notop|no_top|_tf_dim_ordering", name))

@@ -1,10 +1,14 @@
 """What the rules on programs need to know of a project's Keras files."""
 
+import re
+
+from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import KerasFileFacts
 from tfdebugkit.report import Shape, UsageError
 
+KEY_OF_KERAS_2 = re.compile(r"layer_with_weights-|keras_api/|\.OPTIMIZER_SLOT/")
 NEVER_KERAS = (
     ".txt",
     ".csv",
@@ -47,6 +51,16 @@ def keras_file_facts(project: Project, name: str) -> KerasFileFacts | None:
         _last_size([tensor.shape for tensor in network.output_tensors]),
         _last_size([tensor.shape for tensor in network.input_tensors]),
     )
+
+
+def checkpoint_of_keras_2(project: Project) -> str | None:
+    """The first of the project's checkpoints, if its keys are those that Keras 2 gives its objects."""
+    name = next((each for each in project.tree.files if each.endswith(".index")), None)
+    try:
+        weights = name and read_model(locate_one(project.root / name), quick=True).weights
+    except (UsageError, OSError):
+        return None
+    return name if weights and any(map(KEY_OF_KERAS_2.search, weights.variables)) else None
 
 
 def _last_size(shapes: list[Shape]) -> int | None:

@@ -12,7 +12,7 @@
 | `initializer(shape, name=...)` | no name |
 | `metrics='accuracy'`, or one list for several outputs | a list for each output |
 | `loss='logcosh'`, `metrics=['cosine']` and other lost names | the new name, or what to give |
-| `predict([10.0])` | an array |
+| `predict([10.0])`, `predict(['a text'])` | an array, a tensor |
 | a generator that gives a list of inputs | a tuple |
 """
 
@@ -22,6 +22,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.opened_files import accesses
+from tfdebugkit.programs.own_classes import LAYER, is_inside
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import program_of, source_of
 from tfdebugkit.programs.tree import (
@@ -191,8 +192,10 @@ def _layer_values(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
 
 
 def _weights(case: ProgramCase) -> Iterator[Found]:
-    for call in case.group.method_calls("add_weight"):
+    for call in case.group.method_calls("add_weight", "add_variable"):
         given = call.args
+        if call.func.attr == "add_variable" and not is_inside(case.group, call, LAYER):
+            continue
         if not given or has_unpacking(call) and any(type(each) is ast.Starred for each in given):
             continue
         is_name = keyword(call, "shape") or any(
@@ -205,7 +208,7 @@ def _weights(case: ProgramCase) -> Iterator[Found]:
                 patch.name_argument(each, name)
             yield (
                 given[0],
-                "add_weight takes the shape first, and not the name",
+                f"{call.func.attr} takes the shape first, and not the name",
                 "write name= and shape=",
                 patch,
             )
@@ -238,13 +241,14 @@ def _steps(case: ProgramCase, call: Node) -> Iterator[Found]:
 def _lists(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
     for given in found.call.args[: {"fit": 2, "evaluate": 2, "predict": 1}.get(found.label, 0)]:
         value = case.group.values.constant(given)
-        is_numbers = isinstance(value, list) and bool(value)
+        is_list = isinstance(value, list) and bool(value)
         while isinstance(value, list) and value:
             value = value[0]
-        if is_numbers and isinstance(value, int | float):
-            patch = case.patch(given)
-            patch.wrap(given, f"{patch.name('numpy.array')}(", ")")
-            yield given, f"{found.label} takes no list of numbers", "make it an array", patch
+        if is_list and isinstance(value, int | float | str):
+            patch, is_text = case.patch(given), isinstance(value, str)
+            patch.wrap(given, f"{patch.name('tensorflow.constant' if is_text else 'numpy.array')}(", ")")
+            what, cure = ("texts", "make it a tensor") if is_text else ("numbers", "make it an array")
+            yield given, f"{found.label} takes no list of {what}", cure, patch
 
 
 def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:

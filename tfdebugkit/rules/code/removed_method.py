@@ -11,8 +11,9 @@ import ast
 from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
+from tfdebugkit.programs.own_classes import LAYER, is_inside
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, enclosing, last_name, parent_of
+from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, last_name
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
@@ -66,7 +67,7 @@ def _model_methods(case: ProgramCase) -> Iterator[Problem]:
 
 def _attributes(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
-    for node in group.attributes("lr", "_keras_shape", "output_shape", "input_shape", "input"):
+    for node in group.attributes("lr", "_keras_shape", "output_shape", "input_shape", "input", "output"):
         patch, owner = case.patch(node), node.value
         if node.attr == "lr" and _is_optimizer(case, owner):
             patch.rename(node, "learning_rate")
@@ -76,12 +77,14 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
         elif node.attr == "_keras_shape":
             patch.rename(node, "shape")
             yield _gone(case, node, "_keras_shape", "write shape", patch)
-        elif node.attr.endswith("put_shape") and _is_layer_of_model(case, owner) and case.date.is_old:
+        elif node.attr.endswith("put_shape") and case.group.is_layer_of_model(owner) and case.date.is_old:
             patch.rename(node, node.attr.replace("_", "."))
             yield _gone(case, node, f"Layer.{node.attr}", f"write {node.attr.replace('_', '.')}", patch)
-        elif node.attr == "input" and case.date.is_old and _is_sequential(case, owner):
-            patch.rename(node, "inputs[0]")
-            yield _gone(case, node, "the input of a Sequential that was not called", "write inputs[0]", patch)
+        elif node.attr in ("input", "output") and case.date.is_old and _is_sequential(case, owner):
+            patch.rename(node, new := f"{node.attr}s[0]")
+            yield _gone(
+                case, node, f"the {node.attr} of a Sequential that was not called", f"write {new}", patch
+            )
 
 
 def _nodes(case: ProgramCase) -> Iterator[Problem]:
@@ -131,19 +134,9 @@ def _is_optimizer(case: ProgramCase, node: Node) -> bool:
     return last_name(node) != "self" and any("keras.optimizers." in name for name in case.group.makers(node))
 
 
-def _is_layer_of_model(case: ProgramCase, node: Node) -> bool:
-    for source in case.group.values.sources(node):
-        if type(source) is ast.Name and type(loop := parent_of(source)) in (ast.For, ast.comprehension):
-            return last_name(loop.iter) == "layers"
-        if type(source) in (ast.Subscript, ast.Call):
-            return last_name(getattr(source, "func", None) or source.value) in ("layers", "get_layer")
-    return False
-
-
 def _layer_classes(case: ProgramCase) -> Iterator[Problem]:
     def is_in_layer(node: Node) -> bool:
-        owner = enclosing(node, ast.ClassDef)
-        return bool(owner) and any("keras" in case.group.library_class(base) for base in owner.bases)
+        return is_inside(case.group, node, LAYER)
 
     for method in filter(is_in_layer, case.group.values.methods.get("get_output_shape_for", ())):
         if all(getattr(each, "name", "") != "compute_output_shape" for each in method.parent.body):

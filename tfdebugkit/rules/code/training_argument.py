@@ -1,4 +1,4 @@
-"""A layer or a model of the program's own is given `training` by position.
+"""A layer or a model of the program's own is given `training`, or a constant, by position.
 
 Keras 3 takes only tensors by position, and raises "Only input tensors may be passed as positional arguments".
 `fix` names that argument and those after it, as the class's `call` names them.
@@ -16,7 +16,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.has_keras_3 or not case.group.keras_root or "call" not in case.group.values.methods:
         return
     for call in case.group.nodes(ast.Call):
-        places = [place for place, each in enumerate(call.args) if place and _is_flag(each)]
+        places = [place for place, each in enumerate(call.args) if place and _is_flag(case, each)]
         if not places or any(type(each) is ast.Starred for each in call.args):
             continue
         signatures = {_parameters(case, each) for each in _objects(case, call.func)}
@@ -29,8 +29,11 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             yield case.problem("error", headline, call.args[first], so, f"write {names[first]}=", patch)
 
 
-def _is_flag(node: Node) -> bool:
-    return "training" in last_name(node) or type(node) is ast.Constant and isinstance(node.value, bool)
+def _is_flag(case: ProgramCase, node: Node) -> bool:
+    """Keras 3 fills in a mask that is None by its keyword, and so gives it twice."""
+    if case.date.is_old and "mask" in last_name(node):
+        return True
+    return "training" in last_name(node) or type(node) is ast.Constant and node.value is not None
 
 
 def _objects(case: ProgramCase, function: Node) -> list[Node]:

@@ -19,7 +19,7 @@ from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack
 V1 = "tensorflow.compat.v1"
 KERAS_ROOT = re.compile(
     r"(?:(?P<in_tensorflow>tensorflow(?:\.python|\.contrib|\.compat\.v[12])?\.keras"
-    r"(?:\.api\.keras|\._impl\.keras|\.python\.keras)?)|keras(?:\.api\._v2\.keras)?"
+    r"(?:\.api\.keras|\._impl\.keras|\.python\.keras)?|tensorflow(?=\.optimizers\b))|keras(?:\.api\._v2\.keras)?"
     r"|keras_(?P<package>preprocessing|applications))(?:\.|$)(?P<rest>.*)"
 )
 # These import on Keras 3, and then raise or build layers that do not work with it.
@@ -28,7 +28,7 @@ BROKEN_ON_KERAS_3 = re.compile(
 )
 # In tf-keras these do not run in a graph, and their twins under `legacy` are the classes that old code had.
 HAS_LEGACY_CLASS = re.compile(
-    r"(tensorflow\.|tf_)keras\.optimizers\.(SGD|RMSprop|Ada(m|max|grad|delta)|Nadam)\b"
+    r"(tensorflow|(tensorflow\.|tf_)keras)\.optimizers\.(Optimizer|SGD|RMSprop|Ada(m|max|grad|delta)|Nadam)\b"
 )
 SECTION_OF = {"Sequential": "models", "Model": "models", "Input": "layers", "Layer": "layers"}
 

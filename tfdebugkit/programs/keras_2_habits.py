@@ -1,0 +1,202 @@
+"""Habits of TensorFlow 2 that rest on how Keras 2 was built, and have no faithful form in Keras 3."""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.guards import is_guarded
+from tfdebugkit.programs.opened_files import HDF5, accesses
+from tfdebugkit.programs.own_classes import (
+    LAYER,
+    classes_of,
+    derives_from,
+    has_method,
+    is_inside,
+    own_methods,
+)
+from tfdebugkit.programs.tree import Node, ancestors, argument, keyword, last_name, parent_of, text_in
+from tfdebugkit.programs.values import GAP
+
+WEIGHT_LISTS = {"weights", "variables", "trainable_weights", "trainable_variables", "non_trainable_weights"}
+OF_OPTIMIZERS = ("minimize", "get_gradients", "get_slot", "get_scaled_loss", "_decayed_lr", "_set_hyper")
+OF_MODELS = ("input_names", "submodules", "state_updates", "_set_inputs")
+READ_ONLY = ("path", "quantization_mode")
+UPDATE_METHODS = ("_resource_apply_dense", "_create_slots")
+RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
+RESTORERS = ("restore", "read", "restore_or_initialize")
+
+
+class Habit(NamedTuple):
+    reason: str
+    places: Callable[[Group], Iterable[Node]]
+    # It raises in Keras 3, so it shows that the program is older. Any other counts only if the date is old.
+    raises: bool = False
+
+
+def _is_made_by(group: Group, value: Node, *names: str) -> bool:
+    return all(any(name in maker for name in names) for maker in group.makers(value) or [""])
+
+
+def _plain_variables(group: Group) -> Iterator[Node]:
+    for use in group.tensorflow_uses("Variable"):
+        targets = getattr(use.call and use.call.parent, "targets", ())
+        is_kept = any(type(each) is ast.Attribute and last_name(each.value) == "self" for each in targets)
+        if is_kept and is_inside(group, use.node, LAYER):
+            yield use.node
+
+
+def _metrics_of_layers(group: Group) -> Iterator[Node]:
+    calls = () if "add_metric" in group.values.methods else group.method_calls("add_metric")
+    return (each for each in calls if last_name(each.func.value) == "self" and is_inside(group, each, LAYER))
+
+
+def _states_from_inputs(group: Group) -> Iterator[Node]:
+    for call in group.method_calls("get_initial_state"):
+        if _is_made_by(group, call.func.value, *RECURRENT) and not keyword(call, "batch_size"):
+            yield call
+
+
+def _old_optimizers(group: Group) -> Iterator[Node]:
+    yield from own_methods(group, r"optimizers\..*", *UPDATE_METHODS)
+    for node in group.attributes(*OF_OPTIMIZERS):
+        is_of_keras = _is_made_by(group, node.value, "keras.optimizers.", "tensorflow.optimizers.")
+        is_of_model = last_name(node.value) == "optimizer" and group.is_model(
+            getattr(node.value, "value", node)
+        )
+        if (is_of_keras or is_of_model) and node.attr not in group.values.methods:
+            yield node
+
+
+def _is_weight_list(group: Group, node: Node) -> bool:
+    lists = [node, *group.names.origins(node)]
+    return any(type(each) is ast.Attribute and each.attr in WEIGHT_LISTS for each in lists)
+
+
+def _is_weight(group: Group, node: Node) -> bool:
+    """True for a name that a loop over a model's weights binds."""
+    loops = (parent_of(each) for each in group.names.origins(node) if type(each) is ast.Name)
+    return any(type(e) in (ast.For, ast.comprehension) and _is_weight_list(group, e.iter) for e in loops)
+
+
+def _weights_as_variables(group: Group) -> Iterator[Node]:
+    for call in group.method_calls("watch"):
+        if call.args and (_is_weight_list(group, call.args[0]) or _is_weight(group, call.args[0])):
+            yield call
+    for node in group.attributes("get_shape", "ref", "experimental_ref", "read_value"):
+        if _is_weight(group, node.value):
+            yield node
+
+
+def _weights_as_arguments(group: Group) -> Iterator[Node]:
+    """Each call that gives a list of weights to a `tf.function`."""
+    traced = {(use.call or use.node).parent for use in group.tensorflow_uses("function")}
+    names = {each.name for each in traced if type(each) is ast.FunctionDef}
+    for call in group.nodes(ast.Call) if names else ():
+        if last_name(call.func) in names and any(_is_weight_list(group, each) for each in call.args):
+            yield call
+
+
+def _steps_without_tracker(group: Group) -> Iterator[Node]:
+    for method in own_methods(group, r"models\.Model", "train_step"):
+        keys = (key for each in ast.walk(method) if type(each) is ast.Dict for key in each.keys)
+        if "loss" in map(text_in, keys) and not has_method(method.parent, "metrics"):
+            yield method.args.args[0]
+
+
+def _names_of_weights(group: Group) -> Iterator[Node]:
+    for node in group.attributes("name"):
+        if type(node.value) is ast.Name and _is_weight(group, node.value):
+            is_printed = any(type(e) is ast.Call and last_name(e.func) == "print" for e in ancestors(node))
+            tested = text_in(node.parent.left) if type(node.parent) is ast.Compare else None
+            if tested not in ("kernel", "bias") and (tested or not is_printed):
+                yield node
+
+
+def _weights_in_checkpoints(group: Group) -> Iterator[Node]:
+    """Each `load_weights` of the latest checkpoint, or of one that the project holds."""
+    for access in accesses(group) if "load_weights" in group.values.attributes else ():
+        if access.action == "load_weights" and (
+            any(each.endswith(".latest_checkpoint") for each in group.makers(access.path))
+            or any(group.project.has_file(f"{each}.index") for each in group.values.paths(access.path))
+        ):
+            yield access.call
+
+
+def restored_objects(group: Group) -> Iterator[Node]:
+    """Each call that fills the objects of a `tf.train.Checkpoint`."""
+    for call in group.method_calls(*RESTORERS):
+        if _is_made_by(group, call.func.value, "train.Checkpoint"):
+            yield call
+
+
+def _restored_layers(group: Group) -> Iterable[Node]:
+    has_layers = any(key.startswith(("layers.", "models.", "applications.")) for key in group.keras_uses)
+    return restored_objects(group) if has_layers else ()
+
+
+def _built_from_shape(group: Group) -> Iterator[Node]:
+    for call in group.method_calls("build"):
+        for owner in classes_of(group, call.func.value):
+            if derives_from(group, owner, r"models\.Model") and not has_method(owner, "build"):
+                yield call
+
+
+def _saved_without_code(group: Group) -> Iterator[Node]:
+    for use in group.tensorflow_uses(r"saved_model\.save"):
+        if use.call and group.is_model(argument(use.call, 0, "obj") or use.node):
+            yield use.call
+    for access in accesses(group) if any(own_methods(group, LAYER, "call")) else ():
+        texts = group.values.texts(access.path) if access.action == "save" else []
+        is_folder = any(not text.endswith((*HDF5, ".keras", GAP)) for text in texts)
+        if is_folder and group.keras_root == "tensorflow.keras":
+            yield access.call
+
+
+def _old_constructors(group: Group) -> Iterator[Node]:
+    for call in group.method_calls("__init__"):
+        is_to_keras = last_name(getattr(call.func.value, "func", None)) == "super"
+        if is_to_keras and is_inside(group, call, r"layers\.Layer|models\.Model"):
+            name = argument(call, None, "name")
+            if keyword(call, "dynamic") or "/" in (text_in(name) or ""):
+                yield call
+
+
+def _lost_attributes(group: Group) -> Iterator[Node]:
+    found = group.attributes(*OF_MODELS)
+    own = {each.attr for each in found if type(each.ctx) is ast.Store}.union(group.values.methods)
+    return (each for each in found if each.attr not in own and group.is_model(each.value))
+
+
+def _taken_attributes(group: Group) -> Iterator[Node]:
+    for node in group.attributes(*READ_ONLY):
+        if type(node.ctx) is ast.Store and last_name(node.value) == "self" and is_inside(group, node, LAYER):
+            yield node
+
+
+HABITS = (
+    Habit("Keras 3 neither trains nor saves a tf.Variable that a layer holds", _plain_variables),
+    Habit("a Keras 3 layer has no add_metric", _metrics_of_layers, raises=True),
+    Habit("get_initial_state takes a batch size in Keras 3, and not the inputs", _states_from_inputs),
+    Habit("Keras 3's optimizers lack this method", _old_optimizers, raises=True),
+    Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables),
+    Habit("a weight's name no longer holds its layer's", _names_of_weights),
+    Habit("Keras 3 loads no weights from a TensorFlow checkpoint", _weights_in_checkpoints, raises=True),
+    Habit(
+        "Keras 3's weights have other keys in a checkpoint, so an old one restores nothing", _restored_layers
+    ),
+    Habit("Keras 3 builds no layers of a subclassed model from a shape", _built_from_shape),
+    Habit("Keras 3 writes no SavedModel that loads as the model, without its code", _saved_without_code),
+    Habit("a Keras 3 layer takes no dynamic=, and no slash in its name", _old_constructors, raises=True),
+    Habit("a Keras 3 model lacks this attribute", _lost_attributes, raises=True),
+    Habit("a Keras 3 layer has a read-only attribute of this name", _taken_attributes, raises=True),
+    Habit("a tf.function takes the weights of Keras 3 for constants", _weights_as_arguments),
+    Habit(
+        "Keras 3 reports 0 for the loss that a train_step returns without a metric", _steps_without_tracker
+    ),
+)
+
+
+def habits_in(group: Group, habits: Iterable[Habit] = HABITS) -> Iterator[tuple[str, Node]]:
+    for habit in habits:
+        yield from ((habit.reason, node) for node in habit.places(group) if not is_guarded(node))
