@@ -27,6 +27,7 @@ NEED_TF_KERAS = {
 DECAYS_EARLY = {"77"}
 IN_OWN_PROCESS = {*NEED_TF_KERAS, "session_and_old_ops", "weights_of_theano", "contrib_without_slim"}
 TUTORIALS_ON_TF_KERAS = {
+    "slim_clips_its_gradients",
     "variational_autoencoder",
     "agent_with_one_optimizer",
     "fine_tuning_a_frozen_base",

@@ -699,3 +699,21 @@ tutorial(
     show(model.fit(x, np.ones((4, 2, 2)), epochs=2, verbose=0).history['loss'], model.predict(x))
     """,
 )
+
+tutorial(
+    "slim_clips_its_gradients",
+    "tensorflow-1.15",
+    """
+    import tensorflow as tf
+    from tensorflow.python.framework import ops
+    w = tf.get_variable('w', initializer=[1.0, 2.0])
+    loss, step = tf.reduce_sum(w ** 2), tf.train.get_or_create_global_step()
+    first = tf.contrib.layers.optimize_loss(loss, step, 0.1, 'SGD')
+    optimizer = tf.train.GradientDescentOptimizer(0.1)
+    second = tf.contrib.slim.learning.create_train_op(loss, optimizer, clip_gradient_norm=1.0)
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        session.run(first), session.run(second)
+        show(session.run(w), isinstance(loss, ops.Tensor))
+    """,
+)

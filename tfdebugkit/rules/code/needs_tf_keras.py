@@ -19,6 +19,10 @@ from tfdebugkit.targets.names.stacks import spelled
 
 STAGE = "stack"
 MOST_REASONS = 6
+NEED_PRIVATE_NAMES = (
+    *(".batch_norm", "_arg_scope", ".optimize_loss", ".create_train_op", ".smart_cond", ".constant_value"),
+    *(".clip_gradient_norms", ".multiply_gradients", ".add_gradients_summaries"),
+)
 SETTING = f'environ["{LEGACY_VARIABLE}"] = "1"'
 
 
@@ -46,21 +50,19 @@ def check(case: ProgramCase) -> Iterator[Problem]:
                 repair=Repair("Run it on tf-keras", edits=patch.edits),
                 places=places,
             )
-    yield from _slim_batch_norm(case)
+    yield from _private_names_of_slim(case)
 
 
-def _slim_batch_norm(case: ProgramCase) -> Iterator[Problem]:
+def _private_names_of_slim(case: ProgramCase) -> Iterator[Problem]:
     for name, uses in case.group.uses.items():
-        if (case.renaming.wanted(name) or "").startswith("tf_slim") and name.endswith(
-            (".batch_norm", "_arg_scope")
-        ):
+        if (case.renaming.wanted(name) or "").startswith("tf_slim") and name.endswith(NEED_PRIVATE_NAMES):
             for use in uses:
                 if 'sys.modules["tf_keras.' not in use.program.text:
                     patch = case.patch(use.node)
-                    patch.run_helper("slim_batch_norm_support")
-                    so = "it looks for two private names that TensorFlow and tf-keras no longer have"
-                    headline = "tf-slim's batch_norm fails on today's TensorFlow"
-                    yield case.problem("error", headline, use.node, so, "supply the two names", patch)
+                    patch.run_helper("slim_support")
+                    so = "it looks for private names that TensorFlow and tf-keras no longer have"
+                    headline = f"tf-slim's {name.rpartition('.')[2]} fails on today's TensorFlow"
+                    yield case.problem("error", headline, use.node, so, "supply those names", patch)
 
 
 SYMPTOMS = code_errors.NEEDS_TF_KERAS

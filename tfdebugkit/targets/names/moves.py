@@ -122,6 +122,7 @@ OTHER_MOVES = {
         for module, names in {
             "ops.control_flow_ops": "cond while_loop case Assert",
             "ops.array_ops": "stack unstack",
+            "framework.ops": "Tensor IndexedSlices",
             "ops.functional_ops": "map_fn",
         }.items()
         for name in names.split()

@@ -1,10 +1,10 @@
-def slim_batch_norm_support():
-    """Gives tf-slim's batch_norm the two private names that it still looks for."""
+def slim_support():
+    """Gives tf-slim the private names that it still looks for."""
     import sys
 
-    from tensorflow import Tensor
+    from tensorflow import IndexedSlices, Tensor
     from tensorflow.python.framework import ops
     from tf_keras.src.legacy_tf_layers import normalization
 
     sys.modules["tf_keras.legacy_tf_layers.normalization"] = normalization
-    ops.Tensor = Tensor
+    ops.Tensor, ops.IndexedSlices = Tensor, IndexedSlices
