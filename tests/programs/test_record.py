@@ -24,7 +24,7 @@ def resolves(name):
 
 
 def members_of(module):
-    line = next(line for line in record_lines() if line.startswith(f"{module} "))
+    line = next(line.decode() for line in record_lines() if line.startswith(f"{module} ".encode()))
     return [f"{module}.{name}" for name in re.findall(r'"(\w+)":\[\[', line)]
 
 

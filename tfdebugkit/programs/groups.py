@@ -4,7 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tfdebugkit.programs.guards import is_guarded
@@ -109,10 +109,12 @@ class Group:
 
     def keras_calls(self, pattern: str) -> Iterator[tuple[str, Use]]:
         """Each call of a class or function whose key matches, with that key."""
-        matches = re.compile(pattern).fullmatch
-        for key, uses in self.keras_uses.items():
-            if matches(key):
-                yield from ((key, use) for use in uses if use.call)
+        for key in _matching(pattern, self._keras_keys):
+            yield from ((key, use) for use in self.keras_uses[key] if use.call)
+
+    @cached_property
+    def _keras_keys(self) -> tuple[str, ...]:
+        return tuple(self.keras_uses)
 
     def tensorflow_uses(self, pattern: str) -> Iterator[Use]:
         """The pattern is matched against what follows `tensorflow` or `tensorflow.compat.v1`."""
@@ -186,6 +188,11 @@ class Group:
             return True
         is_own = attribute.attr in self.values.methods or last_name(attribute.value) == "self"
         return bool(self.keras_root) and not is_own and self.names.origins(attribute) == [attribute]
+
+
+@lru_cache(4096)
+def _matching(pattern: str, keys: tuple[str, ...]) -> list[str]:
+    return list(filter(re.compile(pattern).fullmatch, keys))
 
 
 def groups_of(project: Project) -> list[Group]:

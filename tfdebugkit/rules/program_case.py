@@ -96,14 +96,18 @@ class ProgramCase(Case):
         *,
         is_dated: bool = False,
         safe: bool = True,
+        is_first_step: bool = False,
         **facts: Any,
     ) -> Problem:
-        """`so` says what happens today, and `cure` what to write. `is_dated` adds what the date rests on."""
+        """`so` says what happens today, and `cure` what to write. `is_dated` adds what the date rests on.
+
+        With `is_first_step`, the program is checked again before any of its names is changed.
+        """
         rows = [("written for", self.written_for)] if is_dated else []
         evidence = aligned([*rows, ("so", so)] if so else rows)
         if patch is None:
             return Problem(severity, headline, evidence, cure, facts=facts, places=[span_of(node)])
-        repair = Repair(cure, safe=safe, edits=patch.edits)
+        repair = Repair(cure, safe=safe, check_again_after=is_first_step, edits=patch.edits)
         advice = advise("{}, or run: {}", cure, self.fix_command if safe else self._command("--unsafe"))
         return Problem(
             severity, headline, evidence, advice, facts=facts, repair=repair, places=[span_of(node)]

@@ -1,5 +1,6 @@
 """Apply edits to programs. An edited program always parses."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,10 +8,16 @@ from tfdebugkit.programs.source import Chunk, Program
 from tfdebugkit.report import Edit
 
 Splice = tuple[int, int, str]
+KEYWORD = re.compile(r", (\w+)=")
 
 
-def apply_edits(program: Program, repairs: Sequence[Sequence[Edit]]) -> tuple[Program, list[int]]:
-    """The program with those repairs that do not overlap, and their positions. Each is whole or left out."""
+def overlap(program: Program, repairs: Sequence[Sequence[Edit]]) -> bool:
+    return len(_select(program, repairs)[1]) < len(repairs)
+
+
+def _select(
+    program: Program, repairs: Sequence[Sequence[Edit]]
+) -> tuple[dict[Chunk, list[Splice]], list[int]]:
     chunks = {chunk.cell: chunk for chunk in program.chunks}
     splices: dict[Chunk, list[Splice]] = defaultdict(list)
     by_line: dict[tuple[Chunk, int], list[Splice]] = defaultdict(list)
@@ -32,6 +39,12 @@ def apply_edits(program: Program, repairs: Sequence[Sequence[Edit]]) -> tuple[Pr
                 splices[chunk].append(splice)
                 for line in lines:
                     by_line[chunk, line].append(splice)
+    return splices, taken
+
+
+def apply_edits(program: Program, repairs: Sequence[Sequence[Edit]]) -> tuple[Program, list[int]]:
+    """The program with those repairs that do not overlap, and their positions. Each is whole or left out."""
+    splices, taken = _select(program, repairs)
     try:
         edited = program.with_texts(
             {chunk.cell: _spliced(chunk.text, each) for chunk, each in splices.items()}
@@ -60,10 +73,20 @@ def _adds_lines(splice: Splice) -> bool:
     return splice[0] == splice[1] and splice[2].endswith(("\n", "\r"))
 
 
+def _adds_keywords(splice: Splice) -> bool:
+    return (
+        splice[0] == splice[1]
+        and bool(KEYWORD.match(splice[2]))
+        and splice[2].count("(") == splice[2].count(")")
+    )
+
+
 def _collide(one: Splice, other: Splice) -> bool:
     """Edits that touch may each count on the text that the other changes. Whole new lines never do."""
     if _adds_lines(one) or _adds_lines(other):
         return one[0] < other[1] and other[0] < one[1]
+    if one[:2] == other[:2] and all(map(_adds_keywords, (one, other))):
+        return not set(KEYWORD.findall(one[2])).isdisjoint(KEYWORD.findall(other[2]))
     return one[0] <= other[1] and other[0] <= one[1]
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tfdebugkit.edit.source.applying import apply_edits
+from tfdebugkit.edit.source.applying import apply_edits, overlap
 from tfdebugkit.edit.source.helper_code import REGISTERED
 from tfdebugkit.engine.project.cases import after_edits, cases_of, undated_case
 from tfdebugkit.engine.project.judging import Problems, diagnose_programs, order_of
@@ -58,13 +59,8 @@ class Port:
 
     def _port(self, case: ProgramCase) -> ProgramCase:
         for _ in range(MOST_PASSES):
-            problems: Problems = []
-            for stage in STAGES:
-                found = diagnose_programs(case, stage).problems
-                if changed := self._apply(found):
-                    break
-                problems += found
-            else:
+            changed, problems = self._pass(case)
+            if not changed:
                 self.remaining += problems
                 return case
             self.project.programs.update({program.name: program for program in changed})
@@ -72,7 +68,31 @@ class Port:
         self.remaining += diagnose_programs(case, *STAGES).problems
         return case
 
-    def _apply(self, problems: Problems) -> list[Program]:
+    def _pass(self, case: ProgramCase) -> tuple[list[Program], Problems]:
+        """Applies the first stage that has edits, or all stages at once where that comes to the same."""
+        stages: Iterable[Problems] = (diagnose_programs(case, stage).problems for stage in STAGES)
+        if case.has_keras_3 and not case.destination.is_graph:
+            stages = list(stages)
+            together = [each for stage in stages for each in stage]
+            stages = [together] if self._are_independent(together) else stages
+        problems: Problems = []
+        for found in stages:
+            if changed := self._apply(found):
+                return changed, []
+            problems += found
+        return [], problems
+
+    def _are_independent(self, problems: Problems) -> bool:
+        for file, found in self._to_apply(problems).items():
+            repairs = [problem.repair for _, problem in found if problem.repair]
+            program = self.project.programs[self.project.names_by_shown[file]]
+            if any(each.check_again_after for each in repairs) or overlap(
+                program, [e.edits for e in repairs]
+            ):
+                return False
+        return True
+
+    def _to_apply(self, problems: Problems) -> dict[str, Problems]:
         by_file: dict[str, Problems] = defaultdict(list)
         for rule, problem in problems:
             repair = problem.repair
@@ -83,6 +103,10 @@ class Port:
                 and (repair.safe or self.request.unsafe)
             ):
                 by_file[repair.edits[0].span.file].append((rule, problem))
+        return by_file
+
+    def _apply(self, problems: Problems) -> list[Program]:
+        by_file = self._to_apply(problems)
         programs = self.project.names_by_shown
         edited = (self._edit(self.project.programs[programs[file]], found) for file, found in by_file.items())
         return list(filter(None, edited))

@@ -167,8 +167,10 @@ def _positions(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
             patch.name_argument(given[place], old[0].positional[place])
         headline = f"argument {first + 1} of {found.label} was {names[first]}"
         so = f"it is now {today[first]}" if first < len(today) else "the call raises TypeError"
+        cure = f"write {names[first]}="
+        # The next pass renames these keywords, and must still find the method under its old name.
         yield case.problem(
-            "error", headline, given[first], so, f"write {names[first]}=", patch, is_dated=True
+            "error", headline, given[first], so, cure, patch, is_dated=True, is_first_step=is_generator
         )
 
 

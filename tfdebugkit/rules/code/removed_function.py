@@ -36,7 +36,7 @@ Found = tuple[Node, str, str, Patch]
 
 def check(case: ProgramCase) -> Iterator[Problem]:
     for call, headline, cure, patch in case.once(_patches):
-        yield case.problem("error", headline, call, "", cure, patch)
+        yield case.problem("error", headline, call, "", cure, patch, is_first_step=True)
 
 
 def calls_rewritten(case: ProgramCase) -> list[Node]:

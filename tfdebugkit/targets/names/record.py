@@ -141,10 +141,10 @@ def _stacks_holding(libraries: int) -> Stacks:
 
 
 @cache
-def _lines() -> dict[str, str]:
-    return {module: text for module, _, text in (line.partition(" ") for line in record_lines()[1:])}
+def _lines() -> dict[str, bytes]:
+    return {line[: line.find(b" ")].decode(): line for line in record_lines()[1:] if line}
 
 
 @cache
 def _module(name: str) -> dict[str, Any]:
-    return json.loads(_lines().get(name, "{}"))
+    return json.loads(_lines().get(name, b" {}").partition(b" ")[2])

@@ -1,6 +1,6 @@
 """The installations that programs were written for. A set of them is an integer with one bit for each."""
 
-import gzip
+import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 from json import loads
@@ -11,6 +11,7 @@ from tfdebugkit.targets.snapshot import release
 
 Release = tuple[int, ...]
 Stacks = int
+GZIP = 16 + zlib.MAX_WBITS
 FIRST_WITH_KERAS_3 = (2, 16)
 
 
@@ -29,9 +30,9 @@ class Stack(NamedTuple):
 
 
 @cache
-def record_lines() -> list[str]:
-    """The names of the libraries, and then a line for each module."""
-    return gzip.decompress(Path(__file__).with_name("names.txt.gz").read_bytes()).decode().split("\n")
+def record_lines() -> list[bytes]:
+    """The names of the libraries, and then a line for each module. Few are needed, so none is decoded."""
+    return zlib.decompress(Path(__file__).with_name("names.txt.gz").read_bytes(), GZIP, 8 << 20).split(b"\n")
 
 
 @cache
@@ -58,7 +59,12 @@ def stacks_where(holds: Callable[[Stack], object]) -> Stacks:
 
 
 def each_of(stacks: Stacks) -> Iterator[Stack]:
-    return (stack for position, stack in enumerate(all_stacks()) if stacks >> position & 1)
+    return iter(_members(stacks))
+
+
+@cache
+def _members(stacks: Stacks) -> list[Stack]:
+    return [stack for position, stack in enumerate(all_stacks()) if stacks >> position & 1]
 
 
 @cache
@@ -99,6 +105,7 @@ def spelled(number: Release) -> str:
     return ".".join(map(str, number))
 
 
+@cache
 def described(stacks: Stacks, of_keras: bool) -> str:
     """As in "Keras 2.0 to 2.2" or "TensorFlow 1.15"."""
     numbers = [stack.keras if of_keras else stack.tensorflow for stack in each_of(stacks)]
