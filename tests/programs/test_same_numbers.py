@@ -27,6 +27,7 @@ NEED_TF_KERAS = {
 DECAYS_EARLY = {"77"}
 IN_OWN_PROCESS = {*NEED_TF_KERAS, "session_and_old_ops", "weights_of_theano", "contrib_without_slim"}
 TUTORIALS_ON_TF_KERAS = {
+    "a_registered_activation_and_a_listed_weight",
     "slim_clips_its_gradients",
     "variational_autoencoder",
     "agent_with_one_optimizer",
@@ -38,7 +39,12 @@ TUTORIALS_ON_TF_KERAS = {
     "heat_map_by_gradients",
     "layers_that_only_keras_2_has",
 }
-NEED_DATA_PACKAGES = {"a_search_by_scikit_learn", "tables_by_pandas", "pictures_by_scipy"}
+NEED_DATA_PACKAGES = {
+    "more_steps_than_images",
+    "a_search_by_scikit_learn",
+    "tables_by_pandas",
+    "pictures_by_scipy",
+}
 QUICK_TUTORIALS = {
     "several_labels_for_a_comment",
     "features_by_a_layers_name",
@@ -128,7 +134,9 @@ def test_each_habit_of_tensorflow_2_goes_wrong_as_it_stands(tmp_path):
     assert differences(list(habits), folders).keys() == habits.keys()
 
 
-@pytest.mark.parametrize("name", ["a_checkpoint_of_objects", "weights_in_a_checkpoint", "minimize"])
+@pytest.mark.parametrize(
+    "name", ["a_checkpoint_of_objects", "weights_in_a_checkpoint", "minimize", "watched_weights"]
+)
 def test_a_habit_dates_a_program_that_has_no_requirements(name, tmp_path):
     project = original(name, ON_TF_KERAS[name][1], tmp_path)
     (project / "requirements.txt").unlink()
@@ -152,11 +160,17 @@ def test_a_program_for_the_newer_optimizers_keeps_them_on_tf_keras(tmp_path):
     assert np.allclose(printed_by([copy]), 2 * 0.75**3)
 
 
+def test_a_program_that_writes_logs_requires_tensorboard(tmp_path):
+    project = write_project(tmp_path / "p", TUTORIALS["more_steps_than_images"][1])
+    for target, requires in (("2.22", ["tensorboard"]), ("2.19", [])):
+        assert tfdebugkit.fix(project, tmp_path / target, target=target, quick=True).requires == requires
+
+
 @pytest.fixture(scope="module")
 def data_packages(tmp_path_factory):
-    """Today's scikit-learn and pandas, in a folder of their own, since Keras imports them if it can."""
+    """Today's scikit-learn, pandas and TensorBoard, in a folder apart, since Keras imports them if it can."""
     folder = tmp_path_factory.mktemp("packages")
-    install = ["-m", "pip", "install", "--quiet", "--target", folder, "scikit-learn", "pandas"]
+    install = ["-m", "pip", "install", "--quiet", "--target", folder, "scikit-learn", "pandas", "tensorboard"]
     subprocess.run([sys.executable, *install, f"numpy=={np.__version__}"], check=True)
     return folder
 

@@ -717,3 +717,49 @@ tutorial(
         show(session.run(w), isinstance(loss, ops.Tensor))
     """,
 )
+
+tutorial(
+    "more_steps_than_images",
+    "keras-2.2.4",
+    """
+    from keras.callbacks import TensorBoard
+    from keras.layers import Dense, GlobalAveragePooling2D
+    from keras.models import Sequential
+    from keras.preprocessing.image import ImageDataGenerator
+    def ones(shape, name=None):
+        return np.ones(shape, 'float32')
+    def network():
+        pooling = GlobalAveragePooling2D(input_shape=(3, 3, 3))
+        return Sequential([pooling, Dense(2, kernel_initializer=ones, name='head')])
+    images, labels = rng.rand(4, 3, 3, 3), rng.rand(4, 2)
+    first = ImageDataGenerator(rescale=2.0).flow(images, batch_size=2, shuffle=False).next()
+    batches = ImageDataGenerator().flow(images, labels, batch_size=2, shuffle=False)
+    model, other = network(), network()
+    model.compile('sgd', 'mse')
+    logs = [TensorBoard('logs')]
+    model.fit_generator(batches, steps_per_epoch=6, epochs=2, shuffle=False, verbose=0, callbacks=logs)
+    model.save_weights('weights.h5')
+    other.load_weights('weights.h5', by_name=True)
+    show(first, other.predict(images))
+    """,
+)
+tutorial(
+    "a_registered_activation_and_a_listed_weight",
+    "keras-2.2.4",
+    """
+    from keras import backend as K
+    from keras.layers import Activation, Dense, Layer
+    from keras.models import Sequential
+    from keras.utils.generic_utils import get_custom_objects
+    get_custom_objects().update({'gated': Activation(lambda x: x * K.sigmoid(x))})
+    class Scale(Layer):
+        def build(self, shape):
+            self.gamma = K.variable(np.ones(shape[1]))
+            self.trainable_weights = [self.gamma]
+        def call(self, x):
+            return x * self.gamma
+    model = Sequential([Dense(2, input_dim=3, kernel_initializer='ones'), Activation('gated'), Scale()])
+    model.compile('sgd', 'mse')
+    show(model.fit(rng.rand(4, 3), rng.rand(4, 2), epochs=3, verbose=0).history['loss'])
+    """,
+)

@@ -17,6 +17,7 @@ from tfdebugkit.programs.keras_2_habits import HABITS, habits_in
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics
 from tfdebugkit.programs.requirements import Pin
 from tfdebugkit.programs.source import program_of
+from tfdebugkit.programs.tree import argument, last_name, text_in
 from tfdebugkit.targets.names.record import is_recorded, stacks_with
 from tfdebugkit.targets.names.stacks import (
     Release,
@@ -129,6 +130,15 @@ def _keras_clues(group: Group) -> Iterator[Clue]:
         yield Clue(_where("keras before 2.2"), "merge()")
     for attribute in filter(group.may_be_model, group.attributes(*METHODS)):
         yield Clue(_where(METHODS[attribute.attr]), attribute.attr)
+    for call in group.method_calls("compile"):
+        third = argument(call, 2)
+        if any(map(text_in, getattr(third, "elts", ()))) and group.is_model(call.func.value):
+            yield Clue(_where("before keras 3"), "metrics in the third place of compile")
+    if any(
+        last_name(e.value) == "optimizer" and group.is_model(getattr(e.value, "value", e))
+        for e in group.attributes("lr")
+    ):
+        yield Clue(_where("before keras 3"), "optimizer.lr")
     for _, node in habits_in(group, (each for each in HABITS if each.raises)):
         yield Clue(_where("before keras 3"), f"line {node.lineno} of {program_of(node).name}")
     for asked, _ in renamed_metrics(group):

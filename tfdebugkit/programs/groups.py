@@ -18,6 +18,7 @@ from tfdebugkit.targets.names.successors import keras_name
 
 LIBRARIES = {*ROOTS, "keras_preprocessing", "keras_applications", "tensorflow_addons", "theano"}
 LIBRARIES |= {"numpy", "scipy", "sklearn", "pandas", "PIL"}
+FLOWS = ("flow", "flow_from_directory", "flow_from_dataframe")
 MODEL_MAKER = re.compile(
     r"(models|saving)\.(Sequential|Model|load_model|model_from_\w+|clone_model)|applications\..*"
 )
@@ -173,6 +174,11 @@ class Group:
             if type(source) in (ast.Subscript, ast.Call):
                 return last_name(getattr(source, "func", None) or source.value) in ("layers", "get_layer")
         return False
+
+    def is_image_flow(self, node: Node) -> bool:
+        """True for the batches that an `ImageDataGenerator` gives."""
+        makers = [last_name(getattr(each, "func", None)) for each in self.values.sources(node)]
+        return self.mentions("ImageDataGenerator") and all(each in FLOWS for each in makers or [""])
 
     def number_of_outputs(self, model: Node) -> int:
         """1 unless the value is known to be one `Model` that is given a list of outputs."""

@@ -15,7 +15,16 @@ from tfdebugkit.programs.own_classes import (
     is_inside,
     own_methods,
 )
-from tfdebugkit.programs.tree import Node, ancestors, argument, keyword, last_name, parent_of, text_in
+from tfdebugkit.programs.tree import (
+    Node,
+    ancestors,
+    argument,
+    keyword,
+    last_name,
+    parent_of,
+    statement_of,
+    text_in,
+)
 from tfdebugkit.programs.values import GAP
 
 WEIGHT_LISTS = {"weights", "variables", "trainable_weights", "trainable_variables", "non_trainable_weights"}
@@ -70,7 +79,14 @@ def _old_optimizers(group: Group) -> Iterator[Node]:
 
 def _is_weight_list(group: Group, node: Node) -> bool:
     lists = [node, *group.names.origins(node)]
-    return any(type(each) is ast.Attribute and each.attr in WEIGHT_LISTS for each in lists)
+    owners = (each.value for each in lists if type(each) is ast.Attribute and each.attr in WEIGHT_LISTS)
+    return any(
+        group.is_model(each)
+        or group.is_layer_of_model(each)
+        or last_name(each) == "self"
+        and is_inside(group, each, LAYER)
+        for each in owners
+    )
 
 
 def _is_weight(group: Group, node: Node) -> bool:
@@ -142,15 +158,29 @@ def _built_from_shape(group: Group) -> Iterator[Node]:
                 yield call
 
 
-def _saved_without_code(group: Group) -> Iterator[Node]:
+def _saved_as_trackable(group: Group) -> Iterator[Node]:
     for use in group.tensorflow_uses(r"saved_model\.save"):
         if use.call and group.is_model(argument(use.call, 0, "obj") or use.node):
             yield use.call
+
+
+def _saved_with_own_layers(group: Group) -> Iterator[Node]:
     for access in accesses(group) if any(own_methods(group, LAYER, "call")) else ():
         texts = group.values.texts(access.path) if access.action == "save" else []
         is_folder = any(not text.endswith((*HDF5, ".keras", GAP)) for text in texts)
         if is_folder and group.keras_root == "tensorflow.keras":
             yield access.call
+
+
+def _registered_activations(group: Group) -> Iterator[Node]:
+    statements = (
+        statement_of(use.node) for _, use in group.keras_calls(r"(utils|saving)\.get_custom_objects")
+    )
+    registered = {text_in(node) for each in statements for node in ast.walk(each)} - {None}
+    for key, use in group.keras_calls(r"layers\..*") if registered else ():
+        given = argument(use.call, 0 if key == "layers.Activation" else None, "activation")
+        if text_in(given) in registered:
+            yield given
 
 
 def _old_constructors(group: Group) -> Iterator[Node]:
@@ -179,14 +209,18 @@ HABITS = (
     Habit("a Keras 3 layer has no add_metric", _metrics_of_layers, raises=True),
     Habit("get_initial_state takes a batch size in Keras 3, and not the inputs", _states_from_inputs),
     Habit("Keras 3's optimizers lack this method", _old_optimizers, raises=True),
-    Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables),
+    Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables, raises=True),
     Habit("a weight's name no longer holds its layer's", _names_of_weights),
     Habit("Keras 3 loads no weights from a TensorFlow checkpoint", _weights_in_checkpoints, raises=True),
     Habit(
         "Keras 3's weights have other keys in a checkpoint, so an old one restores nothing", _restored_layers
     ),
     Habit("Keras 3 builds no layers of a subclassed model from a shape", _built_from_shape),
-    Habit("Keras 3 writes no SavedModel that loads as the model, without its code", _saved_without_code),
+    Habit("what tf.saved_model.save writes of a Keras 3 model cannot be called", _saved_as_trackable),
+    Habit(
+        "Keras 3 has no form that loads without the code of its layers", _saved_with_own_layers, raises=True
+    ),
+    Habit("Keras 3 does not look up an activation's name among the custom objects", _registered_activations),
     Habit("a Keras 3 layer takes no dynamic=, and no slash in its name", _old_constructors, raises=True),
     Habit("a Keras 3 model lacks this attribute", _lost_attributes, raises=True),
     Habit("a Keras 3 layer has a read-only attribute of this name", _taken_attributes, raises=True),

@@ -27,6 +27,8 @@ FREED = set(
     "ml-dtypes opt-einsum scipy pandas scikit-learn scikit-image matplotlib "
     "pillow opencv-python pyyaml".split()
 )
+WITHOUT_TENSORBOARD = (2, 21)
+WRITES_LOGS = re.compile(r"\bTensorBoard\(|summary\.create_file_writer|(import|from) tensorboard\b")
 PACKAGE_OF = {"tf_slim": "tf-slim", "joblib": "joblib", "PIL": "pillow"}
 
 
@@ -42,6 +44,9 @@ def requires(before: Project, after: Project, options: Options) -> list[str]:
     sets_variable = any(LEGACY_VARIABLE in program.text for program in after.programs.values())
     if options.target.keras.is_keras_3 and (sets_variable or modules & {"tf_keras", "tf_slim"}):
         needs.append(f"tf-keras=={spelled(options.target.facts.release)}.*")
+    writes_logs = any(WRITES_LOGS.search(program.text) for program in after.programs.values())
+    if writes_logs and options.target.facts.release >= WITHOUT_TENSORBOARD:
+        needs.append("tensorboard")
     new = modules - imported(before) if changed else set()
     return needs + [
         package for module, package in PACKAGE_OF.items() if module in new or module in modules & {"tf_slim"}

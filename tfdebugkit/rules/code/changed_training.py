@@ -12,6 +12,7 @@
 - A `class_weight` that is no dictionary was ignored, and now raises.
 - Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
   program gets a short helper that does so again. Without it, such a model often learns better.
+- The batches of an `ImageDataGenerator` began again if `steps_per_epoch` was larger than their number.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
 
@@ -102,6 +103,8 @@ def _fitting(case: ProgramCase) -> Iterator[Problem]:
         if not group.is_model(call.func.value):
             continue
         weights = keyword(call, "class_weight")
+        if not weights and case.has_keras_3:  # Keras 3 takes no class_weight beside a generator.
+            yield from _long_epochs(case, call)
         sources = group.values.sources(weights.value) if weights else []
         if sources and all(_is_no_dictionary(case, each) for each in sources):
             patch, headline = case.patch(call), "class_weight is no dictionary"
@@ -124,6 +127,17 @@ def _fitting(case: ProgramCase) -> Iterator[Problem]:
             elif case.meant(lambda stack: stack.keras < (2,), lambda stack: False) is None:
                 then, now = "in Keras 1 it sets the epochs", "it is ignored, and the model trains for 1 epoch"
                 yield case.undated("the wrapper's nb_epoch may have counted", old, then, now)
+
+
+def _long_epochs(case: ProgramCase, call: Node) -> Iterator[Problem]:
+    batches, steps = argument(call, 0, "x", "generator"), argument(call, None, "steps_per_epoch")
+    is_fixed = type(case.group.values.constant(steps)) is int
+    began_again = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2,))
+    if began_again and is_fixed and batches and case.group.is_image_flow(batches):
+        patch = case.patch(call)
+        patch.wrap(batches, f"{patch.helper('repeating')}(", ")")
+        headline, so = "the batches began again when they ran out", "an epoch now ends with them"
+        yield case.problem("warning", headline, steps, so, "repeat them", patch, is_dated=True)
 
 
 def _is_no_dictionary(case: ProgramCase, node: Node) -> bool:

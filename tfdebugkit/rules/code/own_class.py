@@ -1,4 +1,4 @@
-"""A layer, a metric, a loss or a schedule of the program's own is written for Keras 2.
+"""A layer, a metric, a loss, a schedule or an initializer of the program's own is written for Keras 2.
 
 | Written | Now |
 |---|---|
@@ -6,6 +6,7 @@
 | `def call(self, x, training)` | `training=None`, since Keras 3 does not always pass it |
 | a metric's `def reset_states`, which is no longer called | `def reset_state` |
 | a schedule's `step`, which was a float | a cast, since it is now an integer |
+| an initializer `def init(shape)` | `def init(shape, dtype=None)` |
 | `Reduction.AUTO` | `'sum_over_batch_size'`, which it meant |
 | `layer._name = ...`, which no longer renames it | `layer.name = ...` |
 """
@@ -16,7 +17,7 @@ from collections.abc import Iterator
 from tfdebugkit.programs.keras_tensors import KerasTensors
 from tfdebugkit.programs.own_classes import LAYER, classes_of, has_method, own_methods
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, first_statement, last_name
+from tfdebugkit.programs.tree import FUNCTIONS, Node, argument, call_of, chunk_of, first_statement, last_name
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 
@@ -34,6 +35,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.date.is_old:
         return
     yield from _renamed_layers(case)
+    yield from _initializers(case)
     for method in own_methods(case.group, r"metrics\..*", "reset_states"):
         yield from _reset(case, method)
     for method in own_methods(case.group, r"optimizers\..*LearningRateSchedule", "__call__"):
@@ -101,6 +103,29 @@ def _reductions(case: ProgramCase) -> Iterator[Problem]:
             patch.replace(node, "'sum_over_batch_size'")
             headline, cure = "a loss no longer takes Reduction.AUTO", "write 'sum_over_batch_size'"
             yield case.problem("error", headline, node, "it raises ValueError", cure, patch)
+
+
+def _initializers(case: ProgramCase) -> Iterator[Problem]:
+    given = (
+        each.value
+        for _, use in case.group.keras_calls(r"layers\..*")
+        for each in use.call.keywords
+        if (each.arg or "").endswith("initializer")
+    )
+    for function in dict.fromkeys(source for each in given for source in case.group.values.sources(each)):
+        parameters = function.args if type(function) in FUNCTIONS else None
+        if (
+            parameters
+            and parameters.args
+            and not parameters.kwarg
+            and "dtype" not in (e.arg for e in parameters.args)
+        ):
+            patch = case.patch(function)
+            patch.wrap((parameters.defaults or parameters.args)[-1], "", ", dtype=None")
+            headline = "Keras 3 gives an initializer a dtype"
+            yield case.problem(
+                "error", headline, parameters.args[0], "it raises TypeError", "add dtype=None", patch
+            )
 
 
 def _renamed_layers(case: ProgramCase) -> Iterator[Problem]:

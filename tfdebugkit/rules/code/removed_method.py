@@ -28,11 +28,13 @@ NEEDLESS = ("_make_predict_function", "_make_train_function", "_make_test_functi
 def check(case: ProgramCase) -> Iterator[Problem]:
     if case.group.keras_root:
         yield from _model_methods(case)
+    if case.group.keras_root and (case.has_keras_3 or case.destination.needs_keras_2):
+        yield from _layer_classes(case)
     if case.group.keras_root and case.has_keras_3:
         yield from _attributes(case)
         yield from _metrics(case)
         yield from _nodes(case)
-        yield from _layer_classes(case)
+        yield from _next_batches(case)
     if not case.destination.is_graph and not exists("tensorflow.Dimension", case.target):
         yield from _dimensions(case)
 
@@ -102,6 +104,14 @@ def _nodes(case: ProgramCase) -> Iterator[Problem]:
             yield _gone(case, call.func, f"Layer.{name}", cure, patch if is_plain else None)
 
 
+def _next_batches(case: ProgramCase) -> Iterator[Problem]:
+    for call in case.group.method_calls("next"):
+        if not call.args and case.group.is_image_flow(call.func.value):
+            patch = case.patch(call)
+            patch.call_instead(call, patch.name("next"))
+            yield _gone(case, call.func, "an image iterator's next", "write next(...)", patch)
+
+
 def _metrics(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
     for node in group.attributes("reset_states"):
@@ -163,7 +173,8 @@ def _layer_classes(case: ProgramCase) -> Iterator[Problem]:
             )
             are_named = type(node.parent.value) is ast.List and all(type(e) is ast.Attribute for e in weights)
             patch, cure = case.patch(node), "make each weight with self.add_weight, and remove this line"
-            if is_added:
+            # tf-keras takes each variable that is assigned to a layer for one of its weights.
+            if is_added or are_named and not case.has_keras_3:
                 patch.remove(node.parent)
                 cure = "remove the line"
             elif are_named:

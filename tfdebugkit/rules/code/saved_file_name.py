@@ -75,10 +75,15 @@ def _is_refused(case: ProgramCase, access: Access, text: str) -> bool:
 
 def new_names(case: ProgramCase) -> dict[str, str]:
     """The new ending for each path that these programs save under, if the path can be changed."""
-    found = {}
+    found, texts = {}, case.group.values.texts
+    # Only HDF5 of the old layout can be loaded by the layers' names.
+    by_name = {
+        text for each in accesses(case.group) if keyword(each.call, "by_name") for text in texts(each.path)
+    }
     for access in accesses(case.group):
-        for text in case.group.values.texts(access.path) if access.writes else ():
-            if _is_refused(case, access, text) and not text.endswith(GAP) and not _is_shipped(case, access):
+        for text in texts(access.path) if access.writes else ():
+            is_free = not text.endswith(GAP) and text not in by_name
+            if is_free and _is_refused(case, access, text) and not _is_shipped(case, access):
                 found[text] = WEIGHTS if _saves_weights(case, access) else MODEL
     return found
 
