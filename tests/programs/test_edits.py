@@ -327,3 +327,19 @@ def test_a_keyword_beside_a_lone_generator(here):
 def test_a_layer_of_tensorflow_hub_needs_tf_keras(here):
     text = "import keras, tensorflow_hub as hub\nkeras.Sequential([hub.KerasLayer('folder')])"
     assert any("TensorFlow Hub" in each.message for each in faults({"main.py": text}))
+
+
+@pytest.mark.newest
+def test_a_path_is_renamed_in_each_program_that_gives_it(here):
+    saving = "import keras\ndef save(path):\n    keras.Sequential().save(path)\n"
+    files = {"saving.py": saving, "a.py": "from saving import save\nsave('a')\n"}
+    files["main.py"] = "from saving import save\n" + "x = 1\n" * 5 + "save('b')\n"
+    assert fixed(files) == files["main.py"].replace("'b'", "'b.keras'").encode()
+    assert Path("out/a.py").read_text() == files["a.py"].replace("'a'", "'a.keras'")
+
+
+@pytest.mark.newest
+def test_yaml_that_an_old_keras_wrote_is_not_read_as_json(here):
+    text = "import keras\nkeras.models.model_from_yaml(keras.Sequential().to_yaml())"
+    assert all(each.fix for each in faults({"main.py": text}))
+    assert not all(each.fix for each in faults({"notes.yaml": "class_name: Sequential"}) if each.line)

@@ -763,3 +763,17 @@ tutorial(
     show(model.fit(rng.rand(4, 3), rng.rand(4, 2), epochs=3, verbose=0).history['loss'])
     """,
 )
+tutorial(
+    "architecture_in_yaml",
+    "keras-2.2.4 with data-2018",
+    """
+    from keras.layers import Dense
+    from keras.models import Sequential, model_from_yaml
+    model = Sequential([Dense(2, input_dim=3, activation='tanh')])
+    with open('net.yaml', 'w') as file:
+        file.write(model.to_yaml())
+    again = model_from_yaml(open('net.yaml').read())
+    seed(again)
+    show(again.predict(rng.rand(2, 3)))
+    """,
+)

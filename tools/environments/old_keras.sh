@@ -25,7 +25,7 @@ for version in 1.0.4 1.0.5 1.0.6 1.0.7 1.0.8 1.2.2 2.0.8 2.1.6 2.2.4 2.3.1; do
 done
 tf115/bin/python -m pip install --quiet --no-deps --target theano Theano==1.0.5
 tf115/bin/python -m pip install --quiet --no-deps --target data-2018 scikit-learn==0.19.2 pandas==0.23.4 scipy==1.1.0 \
-  pillow==5.4.1 python-dateutil==2.8.2 pytz==2018.9
+  pillow==5.4.1 python-dateutil==2.8.2 pytz==2018.9 pyyaml==5.4.1
 for version in 3.0.5 3.4.1 3.10.0; do
   tf215/bin/python -m pip install --quiet --no-deps --target "keras-$version" "keras==$version" dm-tree
 done

@@ -31,7 +31,7 @@ BUILDS_A_GRAPH = (
 SESSION = re.compile(r".*\.((Interactive)?Session|get_session)")
 # Keras 3 lacks these, and a rule or a helper stands in for each.
 REPLACED_ON_KERAS_3 = re.compile(
-    r"backend\.(\w*session|function|learning_phase|set_learning_phase)|layers\.merge"
+    r"backend\.(\w*session|function|learning_phase|set_learning_phase)|layers\.merge|models\.model_from_yaml"
 )
 MERGING = r"(?i)layers\.(add|average|concatenate|maximum|minimum|multiply|subtract|merge)"
 OF_KERAS_MODELS = ("layers.", "models.", "applications.", "backend.gradients", "backend.get_session")

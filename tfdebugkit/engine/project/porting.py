@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tfdebugkit.edit.source.applying import apply_edits, overlap
 from tfdebugkit.edit.source.helper_code import REGISTERED
@@ -102,7 +102,10 @@ class Port:
                 and problem.severity != "note"
                 and (repair.safe or self.request.unsafe)
             ):
-                by_file[repair.edits[0].span.file].append((rule, problem))
+                # A path may be written in other programs than the one that saves under it.
+                for file in dict.fromkeys(edit.span.file for edit in repair.edits):
+                    own = repair._replace(edits=[edit for edit in repair.edits if edit.span.file == file])
+                    by_file[file].append((rule, replace(problem, repair=own)))
         return by_file
 
     def _apply(self, problems: Problems) -> list[Program]:

@@ -4,6 +4,7 @@
 short helper. An initializer of Keras 1 in a lambda becomes its class, and `K._BACKEND` becomes `K.backend()`.
 `K.set_value` becomes `assign`. `K.function` becomes a short helper around a `Model`. `set_session`
 and `set_learning_phase(0)` go, and so does the default graph that servers wrapped around `predict`.
+`model_from_yaml` becomes `model_from_json` if the project writes that text itself, and holds no old one.
 """
 
 import ast
@@ -45,7 +46,7 @@ def calls_rewritten(case: ProgramCase) -> list[Node]:
 
 
 def _patches(case: ProgramCase) -> list[Found]:
-    found = [*_merges(case), *_initializers(case), *_settings(case)]
+    found = [*_merges(case), *_initializers(case), *_settings(case), *_yaml(case)]
     if case.has_keras_3:
         found += [*_backend_calls(case), *_default_graphs(case)]
     return found
@@ -102,6 +103,14 @@ def _initializers(case: ProgramCase) -> Iterator[Found]:
             patch, (name, _, rest) = case.patch(holder), INITIALIZERS[key].partition("(")
             patch.replace(holder, f"{patch.keras(f'initializers.{name}')}({rest.format(operand(scale))}")
             yield holder, "an initializer of Keras 1 is no longer a function", f"write {name}", patch
+
+
+def _yaml(case: ProgramCase) -> Iterator[Found]:
+    for _, use in case.group.keras_calls(r"models\.model_from_yaml"):
+        if case.target_stack.tensorflow >= (2, 6) and case.files.writes_its_own_yaml:
+            patch = case.patch(use.node)
+            patch.replace(use.node, patch.keras("models.model_from_json"))
+            yield use.call, "model_from_yaml is gone", "write model_from_json, and save with to_json", patch
 
 
 def _settings(case: ProgramCase) -> Iterator[Found]:

@@ -1,10 +1,10 @@
 """A program uses a method or an attribute that Keras's models, layers or optimizers no longer have.
 
 `fit_generator` and its two siblings become `fit`, `evaluate` and `predict`. `predict_classes` becomes a short
-helper, since it was a threshold for one output and an argmax for several. `optimizer.lr` becomes
-`learning_rate`, and a metric's `reset_states` `reset_state`. `metrics_names`, and variables that a layer
-lists in `trainable_weights`, get short helpers.
-A method that the project defines itself is left alone.
+helper, since it was a threshold for one output and an argmax for several. `to_yaml` becomes `to_json`,
+`optimizer.lr` becomes `learning_rate`, and a metric's `reset_states` becomes `reset_state`. `metrics_names`,
+and the variables that a layer lists in `trainable_weights`, get short helpers. A method that the project
+defines itself is left alone.
 """
 
 import ast
@@ -22,6 +22,7 @@ from tfdebugkit.targets.names.successors import exists
 
 STAGE = "stack"
 RENAMED = {"fit_generator": "fit", "evaluate_generator": "evaluate", "predict_generator": "predict"}
+RENAMED |= {"to_yaml": "to_json"}
 NEEDLESS = ("_make_predict_function", "_make_train_function", "_make_test_function")
 
 

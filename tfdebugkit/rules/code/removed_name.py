@@ -35,6 +35,7 @@ STAGE = "names"
 LEFT_TO_OTHERS = (
     "layers.merge",
     "layers.Merge",
+    "models.model_from_yaml",
     "backend.set_session",
     "backend.function",
     "backend.learning_phase",

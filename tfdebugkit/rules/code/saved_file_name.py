@@ -101,7 +101,8 @@ def _rename(patch: Patch, literal: Node, ending: str) -> None:
     old = source_of(literal)
     match = re.search(r"""(\.(h5|hdf5)|[/\\]*)(?P<quotes>['"]+)$""", old)
     assert match
-    patch.replace(literal, old[: match.start()] + ending + match["quotes"])
+    if not old.endswith(ending + match["quotes"]):
+        patch.replace(literal, old[: match.start()] + ending + match["quotes"])
 
 
 def _saving(case: ProgramCase, access: Access, text: str) -> Problem:

@@ -29,6 +29,8 @@ def has_method(case: ProgramCase, name: str) -> bool:
     """True if a model's method can stay. The generator methods of tf-keras only warn and call `fit`."""
     if name in GENERATOR_METHODS and case.destination.needs_keras_2:
         return False
+    if name == "to_yaml":  # Since 2.6 it is there only to raise.
+        return case.target_stack.tensorflow < (2, 6)
     return bool(case.signature(f"tensorflow.keras.models.Sequential.{name}"))
 
 
