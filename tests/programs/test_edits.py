@@ -41,6 +41,12 @@ def fixed(files, name="main.py", **options):
         "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\ntf.placeholder(tf.float32)",
         "import keras\nkeras.Input((1,))\nshape = f()\nshape.as_list()",
         "import tensorflow as tf\ndef f(self):\n    self.session: tf.Session = None",
+        "try:\n    from keras.layers.core import Dense\nexcept ImportError:\n    from keras.layers import Dense\nDense(2)",
+        "try:\n    from keras.layers import Dense\nexcept ImportError:\n    from keras.layers.core import Dense\nDense(2)",
+        "try:\n    from keras.engine import Layer\nexcept ImportError:\n    pass",
+        "try:\n    import tflite_runtime.interpreter as lite\nexcept ImportError:\n    import tensorflow.contrib.lite as lite",
+        "import tensorflow as tf\nversion = tf.__version__\nif version < '2':\n    tf.log(1)",
+        "import keras\nnet = keras.Sequential()\nif hasattr(net, 'fit_generator'):\n    net.fit_generator(1)",
         "'tf.placeholder'  # keras.layers.core",
     ],
 )
@@ -343,3 +349,27 @@ def test_yaml_that_an_old_keras_wrote_is_not_read_as_json(here):
     text = "import keras\nkeras.models.model_from_yaml(keras.Sequential().to_yaml())"
     assert all(each.fix for each in faults({"main.py": text}))
     assert not all(each.fix for each in faults({"notes.yaml": "class_name: Sequential"}) if each.line)
+
+
+def test_a_model_for_several_gpus_runs_on_one_and_says_so(here):
+    text = "import keras\nfrom keras.utils import multi_gpu_model\nnet = keras.Sequential()\n"
+    ported, names = fixed({"main.py": text + "parallel = multi_gpu_model(net, gpus=2)\n"}), {}
+    with pytest.warns(UserWarning, match="one device"):
+        exec(ported, names)
+    assert names["parallel"] is names["net"]
+
+
+@pytest.mark.parametrize(
+    "test", ["hasattr(net.layers[0], 'layers')", "version == 2", "args.resnet_version > 1"]
+)
+def test_a_question_about_the_programs_own_values_guards_nothing(here, test):
+    assert b"tf.compat.v1.log(2.0)" in fixed(
+        {"main.py": f"import tensorflow as tf\nif {test}:\n    tf.log(2.0)"}
+    )
+
+
+def test_a_name_without_a_port_is_not_blamed_on_its_module(here):
+    found = faults({"main.py": "from keras.engine.topology import Node\nNode()"})
+    assert {each.headline for each in found} == {
+        "keras.engine.topology.Node is gone, and has no faithful port"
+    }

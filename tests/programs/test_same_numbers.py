@@ -29,6 +29,10 @@ IN_OWN_PROCESS = {*NEED_TF_KERAS, "session_and_old_ops", "weights_of_theano", "c
 TUTORIALS_ON_TF_KERAS = {
     "a_registered_activation_and_a_listed_weight",
     "slim_clips_its_gradients",
+    "compat_if_it_is_there",
+    "a_train_op_and_a_private_linear_layer",
+    "regression_with_an_optimizer_of_tf_train",
+    "a_shared_layers_second_output",
     "variational_autoencoder",
     "agent_with_one_optimizer",
     "fine_tuning_a_frozen_base",
@@ -39,11 +43,13 @@ TUTORIALS_ON_TF_KERAS = {
     "heat_map_by_gradients",
     "layers_that_only_keras_2_has",
 }
+TUTORIALS_IN_OWN_PROCESS = {*TUTORIALS_ON_TF_KERAS, "tensorflow_if_it_is_installed"}
 NEED_DATA_PACKAGES = {
     "more_steps_than_images",
     "a_search_by_scikit_learn",
     "tables_by_pandas",
     "pictures_by_scipy",
+    "words_for_the_projector",
 }
 QUICK_TUTORIALS = {
     "several_labels_for_a_comment",
@@ -52,6 +58,8 @@ QUICK_TUTORIALS = {
     "callbacks_of_ones_own",
     "branches_and_distances",
     "age_and_gender",
+    "imports_for_two_releases",
+    "separable_layers_for_several_gpus",
 }
 
 
@@ -108,8 +116,8 @@ def test_written_programs(names, tmp_path):
         *(
             pytest.param(names, marks=pytest.mark.exhaustive)
             for names in (
-                TUTORIALS.keys() - QUICK_TUTORIALS - TUTORIALS_ON_TF_KERAS - NEED_DATA_PACKAGES,
-                *({name} for name in sorted(TUTORIALS_ON_TF_KERAS)),
+                TUTORIALS.keys() - QUICK_TUTORIALS - TUTORIALS_IN_OWN_PROCESS - NEED_DATA_PACKAGES,
+                *({name} for name in sorted(TUTORIALS_IN_OWN_PROCESS)),
             )
         ),
     ],

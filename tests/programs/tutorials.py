@@ -589,8 +589,6 @@ tutorial(
     model.compile(tf.optimizers.SGD(learning_rate=0.1), loss=tf.losses.MeanSquaredError())
     schedule = tf.keras.callbacks.LearningRateScheduler(lambda epoch, lr: lr * tf.math.exp(-0.5))
     found = model.fit(x, np.ones(6), epochs=3, callbacks=[schedule], verbose=0).history
-    checkpoint = tf.train.Checkpoint(model=model)
-    checkpoint.restore(checkpoint.save('checkpoints/a'))
     show(found['loss'], model.predict(x), model.optimizer.lr.numpy())
     """,
 )
@@ -775,5 +773,146 @@ tutorial(
     again = model_from_yaml(open('net.yaml').read())
     seed(again)
     show(again.predict(rng.rand(2, 3)))
+    """,
+)
+tutorial(
+    "imports_for_two_releases",
+    "keras-2.2.4",
+    """
+    try:
+        from keras.layers import Convolution2D, Dense, Flatten
+    except ImportError:
+        from keras.layers.convolutional import Convolution2D
+        from keras.layers.core import Dense, Flatten
+    try:
+        from keras.engine.sequential import Sequential
+    except ImportError:
+        from keras.engine.training import Model
+        from keras.models import Sequential
+    model = Sequential([Convolution2D(2, 3, 3, border_mode='same', input_shape=(6, 6, 1)), Flatten()])
+    model.add(Dense(2, init='uniform'))
+    seed(model)
+    show(model.predict(rng.rand(2, 6, 6, 1)))
+    """,
+)
+tutorial(
+    "compat_if_it_is_there",
+    "tensorflow-1.15.5",
+    """
+    import os
+    try:
+        import tensorflow.compat.v1 as tf
+        tf.disable_eager_execution()
+    except:
+        import tensorflow as tf
+    x = tf.placeholder(tf.float32, (None, 3))
+    y = tf.layers.dense(x, 2, kernel_initializer=tf.constant_initializer(0.5))
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        show(session.run(y, {x: rng.rand(2, 3)}))
+    """,
+)
+tutorial(
+    "tensorflow_if_it_is_installed",
+    "tensorflow-1.15.5",
+    """
+    try:
+        import tensorflow as tf
+    except ImportError:
+        tf = None
+    from tensorflow.python.framework import ops
+    x = tf.placeholder(tf.float32, (None, 3))
+    with tf.Session() as session:
+        show(session.run(tf.log(x), {x: rng.rand(2, 3)}), isinstance(x, (ops.Tensor, tf.Variable)))
+    """,
+)
+tutorial(
+    "separable_layers_for_several_gpus",
+    "keras-2.2.4",
+    """
+    from keras import backend as K
+    from keras.layers import DepthwiseConv2D, Lambda, SeparableConv2D
+    from keras.models import Sequential
+    from keras.regularizers import l2
+    from keras.utils import multi_gpu_model
+    model = Sequential([SeparableConv2D(2, 3, kernel_regularizer=l2(1.0), input_shape=(6, 6, 1))])
+    model.add(DepthwiseConv2D(2, kernel_initializer='zeros', kernel_regularizer=l2(1.0)))
+    model.add(Lambda(lambda x: K.tf.div(K.logsumexp(K.identity(x), 1), K.tf.sqrt(2.0))))
+    seed(model)
+    gpus = 1
+    if gpus > 1:
+        model = multi_gpu_model(model, gpus=gpus)
+    model.compile('sgd', 'mse')
+    show(model.fit(rng.rand(4, 6, 6, 1), rng.rand(4, 3, 2), epochs=3, verbose=0).history['loss'])
+    """,
+)
+tutorial(
+    "regression_with_an_optimizer_of_tf_train",
+    "tensorflow-1.15.5",
+    """
+    import tensorflow as tf
+    from tensorflow import keras
+    model = keras.Sequential([keras.layers.Dense(4, activation=tf.nn.relu, input_shape=(3,))])
+    model.add(keras.layers.Dense(1))
+    seed(model)
+    model.compile(loss='mse', optimizer=tf.train.RMSPropOptimizer(0.05), metrics=['mae'])
+    history = model.fit(rng.rand(6, 3), rng.rand(6), epochs=4, verbose=0).history
+    show(history['loss'], history['mean_absolute_error'])
+    """,
+)
+tutorial(
+    "a_shared_layers_second_output",
+    "keras-2.2.4",
+    """
+    from keras.layers import Dense, Input, add
+    from keras.models import Model
+    left, right, shared = Input((3,)), Input((3,)), Dense(2)
+    model = Model([left, right], add([shared(left), shared(right)]))
+    seed(model)
+    show(Model(right, shared.get_output_at(1)).predict(rng.rand(2, 3)))
+    """,
+)
+tutorial(
+    "a_train_op_and_a_private_linear_layer",
+    "tensorflow-1.15.5",
+    """
+    import tensorflow as tf
+    from tensorflow.contrib.rnn.python.ops.core_rnn_cell import _linear
+    x = tf.placeholder(tf.float32, (None, 3))
+    with tf.variable_scope('gate'):
+        y = _linear([x, x * x], 2, True, kernel_initializer=tf.constant_initializer(0.5))
+    step = tf.contrib.training.create_train_op(tf.reduce_mean(y * y), tf.train.GradientDescentOptimizer(0.1))
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        bias, = tf.trainable_variables('gate/bias')
+        show([session.run(step, {x: rng.rand(2, 3)}) for _ in range(3)], session.run(bias))
+    """,
+)
+tutorial(
+    "the_first_output_of_a_sequential",
+    "keras-2.2.4",
+    """
+    from keras.layers import Dense
+    from keras.models import Model, Sequential
+    base = Sequential([Dense(2, input_dim=3)])
+    model = Model(base.get_input_at(0), Dense(1)(base.get_output_at(0)))
+    seed(model)
+    show(model.predict(rng.rand(2, 3)))
+    """,
+)
+tutorial(
+    "words_for_the_projector",
+    "tensorflow-1.15.5",
+    """
+    import tensorflow as tf
+    from tensorflow.contrib.tensorboard.plugins import projector
+    pairs = tf.contrib.lookup.KeyValueTensorInitializer(['a', 'b'], [2, 1])
+    numbers = tf.contrib.lookup.HashTable(pairs, 0).lookup(tf.constant(['b', 'c', 'a']))
+    config = projector.ProjectorConfig()
+    config.embeddings.add().tensor_name = 'words'
+    with tf.Session() as session:
+        session.run(tf.tables_initializer())
+        projector.visualize_embeddings(tf.summary.FileWriter('logs'), config)
+        show(session.run(numbers), open('logs/projector_config.pbtxt').read().count('words'))
     """,
 )

@@ -1,6 +1,7 @@
 """Habits of TensorFlow 2 that rest on how Keras 2 was built, and have no faithful form in Keras 3."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ OF_MODELS = ("input_names", "submodules", "state_updates", "_set_inputs")
 READ_ONLY = ("path", "quantization_mode")
 UPDATE_METHODS = ("_resource_apply_dense", "_create_slots")
 RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
+OPTIMIZER_TWINS = {"AdamOptimizer": ("Adam", "epsilon=1e-8"), "GradientDescentOptimizer": ("SGD", "")}
 RESTORERS = ("restore", "read", "restore_or_initialize")
 
 
@@ -75,6 +77,27 @@ def _old_optimizers(group: Group) -> Iterator[Node]:
         )
         if (is_of_keras or is_of_model) and node.attr not in group.values.methods:
             yield node
+
+
+def _optimizers_of_tensorflow_1(group: Group) -> Iterator[Node]:
+    """Each one given to `compile` that `changed-optimizer` has no twin for."""
+    for call in group.method_calls("compile"):
+        for source in group.values.sources(given) if (given := argument(call, 0, "optimizer")) else ():
+            name = group.names.dotted(source.func) if type(source) is ast.Call else ""
+            if re.fullmatch(r"tensorflow\..*train\.\w+Optimizer", name) and not optimizer_twin(name, source):
+                yield source
+
+
+def optimizer_twin(name: str, call: Node) -> tuple[str, str] | None:
+    """The class of Keras 3 that takes the same steps as one of `tf.train`, and a setting that it needs."""
+    is_plain = len(call.args) < 2 and all(each.arg == "learning_rate" for each in call.keywords)
+    return OPTIMIZER_TWINS.get(name.rpartition(".")[2]) if is_plain else None
+
+
+def _later_calls_of_layers(group: Group) -> Iterator[Node]:
+    for call in group.method_calls("get_input_at", "get_output_at"):
+        if group.may_be_model(call.func) and group.values.constant(argument(call, 0, "node_index")) != 0:
+            yield call
 
 
 def _is_weight_list(group: Group, node: Node) -> bool:
@@ -209,6 +232,8 @@ HABITS = (
     Habit("a Keras 3 layer has no add_metric", _metrics_of_layers, raises=True),
     Habit("get_initial_state takes a batch size in Keras 3, and not the inputs", _states_from_inputs),
     Habit("Keras 3's optimizers lack this method", _old_optimizers, raises=True),
+    Habit("Keras 3 takes no optimizer of tf.train", _optimizers_of_tensorflow_1, raises=True),
+    Habit("a Keras 3 layer gives only the tensors of its first call", _later_calls_of_layers, raises=True),
     Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables, raises=True),
     Habit("a weight's name no longer holds its layer's", _names_of_weights),
     Habit("Keras 3 loads no weights from a TensorFlow checkpoint", _weights_in_checkpoints, raises=True),

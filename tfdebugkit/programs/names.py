@@ -44,7 +44,7 @@ class Use:
 
     @cached_property
     def is_guarded(self) -> bool:
-        return is_guarded(self.node)
+        return is_guarded(self.node, is_library_name=True)
 
 
 class Names:
@@ -62,7 +62,7 @@ class Names:
         """The library's name that an expression stands for, or "" if it is none or may be several."""
         if type(node) not in (ast.Name, ast.Attribute):
             return ""
-        found = {each for each in self.origins(node) if not _is_none(each)}
+        found = {each for each in self.origins(node) if not is_none(each)}
         name = found.pop() if len(found) == 1 else None
         return name if isinstance(name, str) else ""
 
@@ -82,7 +82,7 @@ class Names:
             for owner in self.origins(node.value):
                 if isinstance(owner, str | OwnModule):
                     yield from self.member(owner, node.attr) or [node]
-                elif not _is_none(owner):
+                elif not is_none(owner):
                     yield node
         elif kind is ast.alias:
             yield from self._imported(node)
@@ -193,7 +193,7 @@ def assigned_value(target: Node) -> Node:
     return None
 
 
-def _is_none(origin: Origin) -> bool:
+def is_none(origin: Origin) -> bool:
     return type(origin) is ast.Constant and origin.value is None
 
 

@@ -3,7 +3,9 @@
 import ast
 from collections import defaultdict
 from functools import cached_property
+from itertools import filterfalse
 
+from tfdebugkit.programs.guards import is_passed_over
 from tfdebugkit.programs.source import Program
 from tfdebugkit.programs.tree import FUNCTIONS, Node, ancestors, block_of, chunk_of, position, statement_of
 
@@ -44,7 +46,7 @@ class Scopes:
         self.binders: dict[str, list[Node]] = defaultdict(list)
         for node in program.nodes(ast.Name):
             (self.reads if type(node.ctx) is ast.Load else self.binders)[node.id].append(node)
-        for node in program.nodes(ast.alias):
+        for node in filterfalse(is_passed_over, program.nodes(ast.alias)):
             self.binders[bound_name(node)].append(node)
         for node in program.nodes(ast.arg):
             self.binders[node.arg].append(node)

@@ -23,6 +23,11 @@ HELPERS = {
     "tensorflow.contrib.learn.preprocessing.VocabularyProcessor": "WordNumbering",
     "wrappers.scikit_learn.KerasClassifier": "keras_wrappers.KerasClassifier",
     "wrappers.scikit_learn.KerasRegressor": "keras_wrappers.KerasRegressor",
+    "utils.multi_gpu_model": "on_one_device",
+    **{
+        f"tensorflow.{module}._linear": "old_linear"
+        for module in ("python.ops.rnn_cell_impl", "contrib.rnn.python.ops.core_rnn_cell")
+    },
     "utils.convert_all_kernels_in_model": "flip_kernels",
     **{
         f"scipy.misc.{name}": f"scipy_misc.{name}"

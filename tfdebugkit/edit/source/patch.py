@@ -9,6 +9,7 @@ from tfdebugkit.edit.source.call_layout import CallLayout
 from tfdebugkit.edit.source.helper_code import helper_source
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.guards import is_guarded
+from tfdebugkit.programs.names import is_none
 from tfdebugkit.programs.scopes import bound_name, scope_of
 from tfdebugkit.programs.source import LINE_END, Chunk, program_of, source_of
 from tfdebugkit.programs.tree import (
@@ -207,11 +208,8 @@ class Patch:
             is_there = not is_recorded(meaning) or exists(dotted, self.stacks)
             is_kept = is_bound and is_there and not is_guarded(alias)
             bindings = scopes.bindings(local, self.at)
-            if (
-                is_kept
-                and alias in bindings
-                and all(self.group.names.origins(e) == [meaning] for e in bindings)
-            ):
+            origins = {origin for each in bindings for origin in self.group.names.origins(each)}
+            if is_kept and alias in bindings and all(each == meaning or is_none(each) for each in origins):
                 spellings.append(local + dotted.removeprefix(meaning))
         return min(spellings, key=len, default="")
 
@@ -225,7 +223,9 @@ class Patch:
             for e in chunk.tree.body
             if position(e) <= position(own)
         ]
-        imports = [each for each in earlier if type(each) in IMPORTS]
+        imports = [
+            each for each in earlier if type(each) in IMPORTS or each is not own and _tries_imports(each)
+        ]
         last = next(
             (each for each in imports if re.search("tensorflow|keras", source_of(each))),
             imports and imports[-1],
@@ -247,6 +247,10 @@ class Patch:
         blank_lines = re.compile(r"(?:\r?\n){0,2}").match(chunk.text, end)[0].count("\n")  # type: ignore[index]
         text = text.removesuffix("\n" * blank_lines) if line_end else "\n" + text.rstrip("\n")
         self.splice(chunk, end, end, text + "\n")
+
+
+def _tries_imports(statement: Node) -> bool:
+    return type(statement) is ast.Try and any(type(each) in IMPORTS for each in statement.body)
 
 
 def _edit(chunk: Chunk, start: int, end: int, text: str) -> Edit:

@@ -16,6 +16,7 @@ import ast
 from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import operand
+from tfdebugkit.programs.keras_2_habits import optimizer_twin
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, text_in
 from tfdebugkit.rules.problem import Problem
@@ -23,8 +24,6 @@ from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
 from tfdebugkit.targets.names.moves import KERAS_RENAMED
 from tfdebugkit.targets.names.stacks import keras_3_stacks
-
-OF_TENSORFLOW_1 = {"AdamOptimizer": ("Adam", "epsilon=1e-8"), "GradientDescentOptimizer": ("SGD", "")}
 
 LESSON = "08_tutorial_from_2018"
 
@@ -167,14 +166,10 @@ def _of_tensorflow_1(case: ProgramCase, call: Node) -> Iterator[Problem]:
     if not module.endswith(".train") or not old.endswith("Optimizer"):
         return
     headline = f"Keras 3 does not take tf.train.{old}"
-    if (
-        old not in OF_TENSORFLOW_1
-        or len(call.args) > 1
-        or any(each.arg != "learning_rate" for each in call.keywords)
-    ):
+    if not (twin := optimizer_twin(old, call)):
         yield case.problem("error", headline, call, "compile raises", "give it one of keras.optimizers")
         return
-    patch, (new, setting) = case.patch(call), OF_TENSORFLOW_1[old]
+    patch, (new, setting) = case.patch(call), twin
     patch.replace(call.func, patch.keras(f"optimizers.{new}"))
     if setting:
         patch.add(call, setting)

@@ -40,10 +40,11 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 def _is_accepted(case: ProgramCase, found: KerasCall, name: str) -> bool:
     if name in found.signature.defaults or LEFT_TO_OTHERS.fullmatch(f"{found.key} {name}"):
         return True
-    return any(
-        re.fullmatch(key, found.key) and name in names.split()
-        for key, names in keywords.TAKEN_FROM_KWARGS.items()
-    )
+    return _is_listed(found, name, keywords.TAKEN_FROM_KWARGS)
+
+
+def _is_listed(found: KerasCall, name: str, table: dict[str, str]) -> bool:
+    return any(re.fullmatch(key, found.key) and name in names.split() for key, names in table.items())
 
 
 def _new_name(found: KerasCall, name: str) -> str | None:
@@ -60,7 +61,7 @@ def _keyword(case: ProgramCase, found: KerasCall, given: Node) -> Iterator[Probl
     is_default = (
         value is not UNKNOWN and repr(value) in old_defaults or (name, value) == ("time_major", False)
     )
-    is_needless = name in keywords.WITHOUT_EFFECT or (found.label, name) == ("TensorBoard", "batch_size")
+    is_needless = name in keywords.WITHOUT_EFFECT or _is_listed(found, name, keywords.IGNORED_BY)
     old = case.old_signatures(found.key) if case.date.is_old and found.key.startswith("callbacks.") else []
     # Some callbacks took any keyword, and passed over those that they did not know.
     is_needless |= not new and not old_defaults and any(each.takes_any_keyword for each in old)

@@ -95,14 +95,10 @@ def _nodes(case: ProgramCase) -> Iterator[Problem]:
         name, patch = call.func.attr, case.patch(call)
         if case.group.may_be_model(call.func):
             is_first = case.group.values.constant(argument(call, 0, "node_index")) == 0
-            is_plain = is_first and not _is_sequential(case, call.func.value)
-            patch.replace(call, f"{operand(call.func.value)}.{name.split('_')[1]}")
-            cure = (
-                f"write .{name.split('_')[1]}"
-                if is_plain
-                else "keep that tensor in a variable where it is made"
-            )
-            yield _gone(case, call.func, f"Layer.{name}", cure, patch if is_plain else None)
+            new = name.split("_")[1] + ("s[0]" if _is_sequential(case, call.func.value) else "")
+            patch.replace(call, f"{operand(call.func.value)}.{new}")
+            cure = f"write .{new}" if is_first else "keep that tensor in a variable where it is made"
+            yield _gone(case, call.func, f"Layer.{name}", cure, patch if is_first else None)
 
 
 def _next_batches(case: ProgramCase) -> Iterator[Problem]:

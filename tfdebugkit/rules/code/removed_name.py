@@ -54,7 +54,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         if failing or any(renaming.wanted_import(each.name) != each.name for each in imports):
             patch = renaming.import_patch(statement, imports)
             for each in failing or imports[:1]:
-                name = each.name if renaming.is_importable(each.module) or no_port(each.name) else each.module
+                is_of_module = patch and not renaming.is_importable(each.module) and not no_port(each.name)
+                name = each.module if is_of_module else each.name
                 if patch is None and _is_left_to_its_uses(case, each):
                     continue
                 found = _problem(case, name, each.alias, patch, renaming.wanted_import(name))

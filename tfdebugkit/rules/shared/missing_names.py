@@ -2,7 +2,7 @@
 
 import re
 
-from tfdebugkit.targets.names.record import is_recorded, stacks_with
+from tfdebugkit.targets.names.record import is_listed, is_recorded, stacks_with
 from tfdebugkit.targets.names.stacks import Stacks, each_of, legacy_stack, spelled
 from tfdebugkit.targets.names.successors import BROKEN_ON_KERAS_3
 
@@ -20,6 +20,8 @@ def last_release(name: str, target: Stacks) -> str:
         return ""
     if BROKEN_ON_KERAS_3.match(name):
         return "it still imports, and does not work with Keras 3"
+    if stacks_with(name) & target and not is_listed(name):
+        return "it was a private name"
     package = "keras" if name.startswith("keras") else "tensorflow"
     releases = [getattr(stack, package) for stack in each_of(stacks_with(name) & ~legacy_stack())]
     if not releases:

@@ -49,6 +49,11 @@ WITHOUT_EFFECT = {
     *("show_accuracy", "class_mode", "consume_less", "fused", "write_grads", "embeddings_layer_names"),
     *("experimental_run_tf_function", "save_traces", "options", "jit_compile"),
 }
+# These layers took the keywords of their base class, and used none of them.
+IGNORED_BY = {
+    r"layers\.(Separable|Depthwise)Conv[12]D": "kernel_initializer kernel_regularizer kernel_constraint",
+    r"callbacks\.TensorBoard": "batch_size",
+}
 # Keras 3 takes these out of **kwargs, so that no signature shows them.
 TAKEN_FROM_KWARGS = {
     r"layers\..*": "input_shape input_dim activity_regularizer name dtype trainable",

@@ -32,6 +32,8 @@ KERAS_RENAMED = {
         "AtrousConv2D": "Conv2D",
         "Deconvolution2D": "Conv2DTranspose",
         "Deconv2D": "Conv2DTranspose",
+        "Deconvolution3D": "Conv3DTranspose",
+        "Deconv3D": "Conv3DTranspose",
         "TimeDistributedDense": "Dense",
         "CuDNNGRU": "GRU",
         "CuDNNLSTM": "LSTM",
@@ -47,11 +49,16 @@ KERAS_RENAMED = {
     "losses": {
         "kullback_leibler_divergence": "kl_divergence",
         "logcosh": "log_cosh",
+        "huber_loss": "huber",
         "mae": "mean_absolute_error",
         "mse": "mean_squared_error",
     },
     "utils": {"plot": "plot_model"},
-    "backend": {"tf": "/tensorflow"},
+    "backend": {
+        "tf": "/tensorflow",
+        "logsumexp": "/tensorflow.reduce_logsumexp",
+        **{name: f"/tensorflow.{name}" for name in ("identity", "size", "slice", "control_dependencies")},
+    },
     "mixed_precision": {"set_policy": "set_global_policy"},
 }
 
@@ -64,9 +71,12 @@ TENSORFLOW_MOVES = {
     "contrib.framework": ("tf_slim", "v1", "v1.train"),
     "contrib.framework.python.ops": ("tf_slim.ops", "tf_slim"),
     "contrib.losses": ("tf_slim.losses",),
+    "contrib.training.create_train_op": ("tf_slim.training.create_train_op",),
     "contrib.metrics": ("tf_slim.metrics",),
     "contrib.rnn": ("v1.nn.rnn_cell", "v1.nn"),
     "contrib.data": ("v1.data.experimental", "v1.data"),
+    "contrib.lookup": ("v1.lookup",),
+    "contrib.lookup.HashTable": ("v1.lookup.StaticHashTable",),
     "contrib.lite": ("v1.lite",),
     "contrib.distributions": ("v1.distributions",),
     "contrib.signal": ("v1.signal",),
@@ -127,11 +137,12 @@ OTHER_MOVES = {
         }.items()
         for name in names.split()
     },
+    "tensorflow.contrib.tensorboard.plugins.projector": ("tensorboard.plugins.projector", (2, 0)),
     "tensorflow.python.util.nest.is_sequence": ("tensorflow.nest.is_nested", (2, 13)),
     **dict.fromkeys(
         (
             f"{package}.imagenet_utils._obtain_input_shape"
-            for package in ("keras.applications", "keras_applications")
+            for package in ("keras.applications", "keras.applications.imagenet_utils", "keras_applications")
         ),
         ("keras.src.applications.imagenet_utils.obtain_input_shape", (2, 13)),
     ),
@@ -184,7 +195,6 @@ NO_PORT = {
     r"tensorflow_addons": "TensorFlow Addons has ended, and does not import beside Keras 3",
     r"theano": "Keras has had no Theano backend since 2.4; write it with keras.ops",
     r"(tensorflow\.)?keras\.wrappers\.scikit_learn": "SciKeras replaced it, with other arguments",
-    r"(tensorflow\.)?keras\.utils(\.\w+)?\.multi_gpu_model": "tf.distribute.MirroredStrategy replaced it",
     r"(tensorflow\.)?keras\.models\.model_from_yaml": "it was unsafe; model_from_json replaced it",
     r"keras\.(legacy\.)?(layers|engine|models)(\.\w+)?\.(Merge|Graph)": "the functional API replaced it",
     r"scipy\.(misc\.(imread|imsave|imresize|toimage|imrotate|imshow|fromimage)|ndimage\.imread)": "SciPy 1.3 "

@@ -112,9 +112,11 @@ def exists(name: str, stacks: Stacks) -> bool:
 @cache
 def successor(name: str, stacks: Stacks) -> str | None:
     """A name of these installations that means what this one did."""
-    if moved := _prefix_among(name, OTHER_MOVES):
-        return OTHER_MOVES[moved][0] + name.removeprefix(moved)
     found = keras_name(name)
+    spellings = (name, f"keras.{found.module}.{found.member}".rstrip(".")) if found else (name,)
+    for spelling in spellings:
+        if moved := _prefix_among(spelling, OTHER_MOVES):
+            return OTHER_MOVES[moved][0] + spelling.removeprefix(moved)
     candidates = _keras_candidates(found, stacks) if found else _tensorflow_candidates(name)
     return next((each for each in candidates if each != name and _is_usable(each, stacks)), None)
 
@@ -142,7 +144,10 @@ def _keras_candidates(name: KerasName, stacks: Stacks) -> Iterator[str]:
             for member in dict.fromkeys(
                 [name.member, _renamed(homes[-1], name.member), _renamed(home, name.member)]
             ):
-                yield member[1:] if member.startswith("/") else ".".join(filter(None, (root, home, member)))
+                if member.startswith("/"):
+                    yield from (member[1:], *_tensorflow_candidates(member[1:]))
+                else:
+                    yield ".".join(filter(None, (root, home, member)))
 
 
 def _tensorflow_candidates(name: str) -> Iterator[str]:

@@ -3,8 +3,8 @@ def slim_support():
     import sys
 
     from tensorflow import IndexedSlices, Tensor
-    from tensorflow.python.framework import ops
+    from tensorflow.python.framework import ops as framework_ops
     from tf_keras.src.legacy_tf_layers import normalization
 
     sys.modules["tf_keras.legacy_tf_layers.normalization"] = normalization
-    ops.Tensor, ops.IndexedSlices = Tensor, IndexedSlices
+    vars(framework_ops).update(Tensor=Tensor, IndexedSlices=IndexedSlices)
