@@ -373,3 +373,26 @@ def test_a_name_without_a_port_is_not_blamed_on_its_module(here):
     assert {each.headline for each in found} == {
         "keras.engine.topology.Node is gone, and has no faithful port"
     }
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import keras.backend.tensorflow_backend as tb\ntb._SYMBOLIC_SCOPE.value = True",
+        "import tensorflow as tf\ntf.python.control_flow_ops = tf",
+        "import tensorflow as tf\ntf.logging.own_level = 3",
+        "from tensorflow.python.ops import rnn_cell_impl\nlinear = rnn_cell_impl._linear",
+    ],
+)
+def test_a_line_that_reaches_into_an_old_module_runs(here, line):
+    with pytest.raises((AttributeError, ImportError)):
+        exec(line, {})
+    exec(fixed({"main.py": line}), {})
+
+
+def test_a_handler_around_the_main_loop_guards_nothing(here):
+    loop = "".join(f"        x = {n}\n" for n in range(4))
+    text = (
+        f"import tensorflow as tf\ntry:\n    for _ in range(2):\n{loop}        tf.log(x)\nexcept:\n    pass"
+    )
+    assert b"tf.compat.v1.log(x)" in fixed({"main.py": text})

@@ -30,6 +30,7 @@ TUTORIALS_ON_TF_KERAS = {
     "a_registered_activation_and_a_listed_weight",
     "slim_clips_its_gradients",
     "compat_if_it_is_there",
+    "a_critic_with_a_gradient_penalty",
     "a_train_op_and_a_private_linear_layer",
     "regression_with_an_optimizer_of_tf_train",
     "a_shared_layers_second_output",

@@ -916,3 +916,45 @@ tutorial(
         show(session.run(numbers), open('logs/projector_config.pbtxt').read().count('words'))
     """,
 )
+tutorial(
+    "a_layer_that_asks_for_the_order_of_axes",
+    "keras-2.2.4",
+    """
+    import keras
+    import keras.backend as K
+    import keras.backend.tensorflow_backend as tb
+    import tensorflow as tf
+    keras.utils.vis_utils.pydot = None
+    tf.contrib._warning = None
+    class Doubled(keras.layers.Layer):
+        def call(self, x):
+            return tf.concat([x, x], 1 if K.normalize_data_format(None) == 'channels_first' else -1)
+    x = keras.layers.Input((2, 3))
+    show(keras.models.Model(x, Doubled()(x)).predict(rng.rand(1, 2, 3)))
+    """,
+)
+tutorial(
+    "a_critic_with_a_gradient_penalty",
+    "keras-2.2.4",
+    """
+    from functools import partial
+    from keras import backend as K
+    from keras.layers import Dense, Input
+    from keras.layers.merge import _Merge
+    from keras.models import Model, Sequential
+    class Between(_Merge):
+        def _merge_function(self, inputs):
+            return 0.3 * inputs[0] + 0.7 * inputs[1]
+    def penalty(y_true, y_pred, samples):
+        return K.mean(K.square(1 - K.sqrt(K.sum(K.square(K.gradients(y_pred, samples)[0]), axis=1))))
+    critic = Sequential([Dense(4, activation='tanh', input_dim=3), Dense(1)])
+    seed(critic)
+    real, fake = Input((3,)), Input((3,))
+    between = Between()([real, fake])
+    loss = partial(penalty, samples=between)
+    loss.__name__ = 'penalty'
+    model = Model([real, fake], [critic(real), critic(between)])
+    model.compile('sgd', ['mse', loss])
+    show([model.train_on_batch([rng.rand(4, 3), rng.rand(4, 3)], [np.ones((4, 1))] * 2) for _ in range(3)])
+    """,
+)

@@ -50,12 +50,18 @@ class Group:
     @cached_property
     def uses(self) -> dict[str, list[Use]]:
         """By name, less those behind a guard and those that the programs assign themselves."""
-        assigned = tuple(f"{use.name}." for use in self.all_uses if type(use.node.ctx) is ast.Store)
         found = defaultdict(list)
         for use in self.all_uses:
-            if not f"{use.name}.".startswith(assigned) and not use.is_guarded:
+            if not self.is_assigned(use.name) and not use.is_guarded:
                 found[use.name].append(use)
         return found
+
+    def is_assigned(self, name: str) -> bool:
+        return f"{name}.".startswith(self._assigned)
+
+    @cached_property
+    def _assigned(self) -> tuple[str, ...]:
+        return tuple(f"{use.name}." for use in self.all_uses if type(use.node.ctx) is ast.Store)
 
     @cached_property
     def _imports(self) -> list[Import]:

@@ -2,9 +2,10 @@
 
 import ast
 import re
+from itertools import islice
 
 from tfdebugkit.programs.source import program_of
-from tfdebugkit.programs.tree import Node, enclosing, last_name
+from tfdebugkit.programs.tree import IMPORTS, Node, enclosing, last_name
 from tfdebugkit.targets.names.record import is_recorded, stacks_that_import, stacks_with
 from tfdebugkit.targets.names.stacks import legacy_stack, newest_stack
 
@@ -66,7 +67,7 @@ def _branch_taken(attempt: Node) -> list[Node]:
     imports = [
         (getattr(each, "module", alias.name) or "", alias.name)
         for each in attempt.body
-        if type(each) in (ast.Import, ast.ImportFrom) and not getattr(each, "level", 0)
+        if type(each) in IMPORTS and not getattr(each, "level", 0)
         for alias in each.names
     ]
     known = [_imports_today(module, name) for module, name in imports if is_recorded(module)]
@@ -95,7 +96,9 @@ def _is_probe(attempt: Node) -> bool:
 
 
 def _is_short_probe(body: list[Node]) -> bool:
-    return sum(not isinstance(each, ast.Import | ast.ImportFrom) for each in body) <= MOST_TRIED_STATEMENTS
+    statements = (each for first in body for each in ast.walk(first) if isinstance(each, ast.stmt))
+    work = (each for each in statements if type(each) not in IMPORTS)
+    return not any(islice(work, MOST_TRIED_STATEMENTS, None))
 
 
 def _excludes(test: Node, is_first_branch: bool, is_library_name: bool) -> bool:

@@ -27,6 +27,7 @@ from tfdebugkit.targets.names.record import is_recorded
 from tfdebugkit.targets.names.stacks import Stacks, legacy_stack
 from tfdebugkit.targets.names.successors import exists
 
+PRIVATE = "tensorflow.python."  # It can be imported, and is no attribute of tensorflow.
 USUAL_ALIASES = {"tensorflow": "tf", "numpy": "np", "pandas": "pd"}
 ATOMS = (ast.Name, ast.Attribute, ast.Constant, ast.Call, ast.Subscript, ast.List, ast.Dict)
 
@@ -158,7 +159,7 @@ class Patch:
         if spelled := self._spelled(dotted):
             return spelled
         module = dotted.partition(".")[0]
-        if dotted.startswith(("sklearn.", "scipy.")):
+        if dotted.startswith(("sklearn.", "scipy.", "tensorboard.", PRIVATE)):
             module = dotted.rpartition(".")[0]
         usual = USUAL_ALIASES.get(module, module.rpartition(".")[2])
         local = next(each for each in (usual, module, f"plain_{usual}", f"{usual}_") if self._is_free(each))
@@ -206,6 +207,7 @@ class Patch:
                 continue
             is_bound = scope_of(self.at) or position(alias) < position(self.at)
             is_there = not is_recorded(meaning) or exists(dotted, self.stacks)
+            is_there &= meaning != "tensorflow" or not dotted.startswith(PRIVATE)
             is_kept = is_bound and is_there and not is_guarded(alias)
             bindings = scopes.bindings(local, self.at)
             origins = {origin for each in bindings for origin in self.group.names.origins(each)}

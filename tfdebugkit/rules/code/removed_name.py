@@ -26,6 +26,7 @@ from tfdebugkit.rules.shared.missing_names import (
     last_release,
     shown,
 )
+from tfdebugkit.targets.names.moves import OLD_MENDS
 from tfdebugkit.targets.names.record import stacks_with
 from tfdebugkit.targets.names.successors import V1, exists, keras_name, missing_part, no_port
 
@@ -65,16 +66,25 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         # A guard around the use does not protect the import.
         if use.is_guarded and use.base in failing_names and helper_for(use.name):
             yield from _use(case, use)
-        is_assigned = type(use.node.parent) is ast.Assign and type(use.node.ctx) is ast.Store
-        if is_assigned and use.name == "tensorflow.python.control_flow_ops" and not use.is_guarded:
-            patch, so = case.patch(use.node), "this line mended Keras 1 for TensorFlow 0.11"
-            patch.remove(use.node.parent)
-            yield case.problem("error", "tf.python is gone", use.node, so, "remove the line", patch)
+        if type(use.node.ctx) is ast.Store and use.node is not use.head and not use.is_guarded:
+            yield from _assignment(case, use)
     for name, uses in case.group.uses.items():
         is_missing = not exists(name, case.destination.stacks)
         for use in uses:
             if is_missing or use.by_star and renaming.is_unbound(use):
                 yield from _use(case, use)
+
+
+def _assignment(case: ProgramCase, use: Use) -> Iterator[Problem]:
+    """A program may give a module any attribute, but the module must be there."""
+    owner = replace(use, node=use.node.value, name=use.name.rpartition(".")[0])
+    mended = next((what for pattern, what in OLD_MENDS.items() if re.fullmatch(pattern, use.name)), "")
+    if mended and type(use.node.parent) is ast.Assign and case.target_stack.tensorflow >= (2, 4):
+        patch, headline = case.patch(use.node), f"{shown(owner.name)} is gone"
+        patch.remove(use.node.parent)
+        yield case.problem("error", headline, use.node, f"this line {mended}", "remove the line", patch)
+    elif not exists(owner.name, case.destination.stacks) and not case.group.is_assigned(owner.name):
+        yield from _use(case, owner)
 
 
 def _is_left_to_its_uses(case: ProgramCase, imported: Import) -> bool:

@@ -35,6 +35,7 @@ KERAS_RENAMED = {
         "Deconvolution3D": "Conv3DTranspose",
         "Deconv3D": "Conv3DTranspose",
         "TimeDistributedDense": "Dense",
+        "_Merge": "Add",
         "CuDNNGRU": "GRU",
         "CuDNNLSTM": "LSTM",
     },
@@ -180,6 +181,16 @@ OTHER_MOVES = {
     "scipy.misc.comb": ("scipy.special.comb", (2, 0)),
     "scipy.misc.logsumexp": ("scipy.special.logsumexp", (2, 0)),
     "pandas.tools.plotting": ("pandas.plotting", (2, 0)),
+}
+
+# The record does not list private names, so it cannot tell that these went.
+GONE_PRIVATE_NAMES = ("tensorflow.python.ops.rnn_cell_impl._linear",)
+# Assignments that mended a fault of an old release, and what each did.
+OLD_MENDS = {
+    r"tensorflow\.python\.control_flow_ops": "mended Keras 1 for TensorFlow 0.11",
+    r"tensorflow(\.compat\.v1)?\.contrib\._warning": "silenced a warning of contrib",
+    r".*keras\.utils\.vis_utils\.pydot": "told Keras which pydot to use",
+    r"keras\.backend\.tensorflow_backend\._SYMBOLIC_SCOPE\.value": "mended Keras 2.3 for threads",
 }
 
 # What has no faithful port, as a pattern, and what replaced it. One match is one finding.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from tfdebugkit.targets.names.moves import (
+    GONE_PRIVATE_NAMES,
     KERAS_HOMES,
     KERAS_RENAMED,
     NO_PORT,
@@ -98,6 +99,8 @@ def exists(name: str, stacks: Stacks) -> bool:
         return False
     if stacks == legacy_stack() and HAS_LEGACY_CLASS.match(name):
         return False
+    if name in GONE_PRIVATE_NAMES:
+        return newest_tensorflow(stacks) < (1, 5)
     moved = _prefix_among(name, OTHER_MOVES)
     if is_recorded(name) and not moved:
         return bool(stacks_with(name) & stacks)
