@@ -3,6 +3,8 @@ BIN := .venv/bin
 READY := .venv/.ready
 OLDEST := build/oldest
 IN_PARALLEL := -q -n 2 --dist loadfile --no-loadscope-reorder
+# Where UV names uv, it installs in a fraction of pip's time.
+install = $(if $(UV),"$(UV)" pip install --python $(1)/bin/python,$(1)/bin/python -m pip install) --quiet
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/lessons/sanitize.cfg
 
 .PHONY: setup lab test test-all lint unit oldest earlier earlier-3.10 earlier-3.3 notebooks bench fuzz docs outputs handouts
@@ -11,7 +13,7 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
+	$(call install,.venv) --constraint constraints.txt --editable '.[test]'
 	touch $@
 
 # As root in a container: make lab ARGS="--allow-root --ip=0.0.0.0"
@@ -40,12 +42,12 @@ notebooks: setup
 # The oldest host that is supported, with the kit added as docs/install.md says. No version there may change.
 $(OLDEST)/.ready: pyproject.toml tools/install_beside.py
 	$(PYTHON) -m venv --clear $(OLDEST)
-	$(OLDEST)/bin/python -m pip install --quiet tensorflow-cpu==2.15.1 protobuf==3.20.3
+	$(call install,$(OLDEST)) tensorflow-cpu==2.15.1 protobuf==3.20.3
 	$(OLDEST)/bin/python -m pip freeze >$(OLDEST)/before.txt
 	$(OLDEST)/bin/python tools/install_beside.py
 	$(OLDEST)/bin/python -m pip freeze >$(OLDEST)/after.txt
 	! grep --invert-match --line-regexp --fixed-strings --file $(OLDEST)/after.txt $(OLDEST)/before.txt
-	$(OLDEST)/bin/python -m pip install --quiet hypothesis pytest-timeout pytest-xdist
+	$(call install,$(OLDEST)) hypothesis pytest-timeout pytest-xdist
 	touch $@
 
 oldest: $(OLDEST)/.ready
@@ -53,12 +55,13 @@ oldest: $(OLDEST)/.ready
 
 # An early Keras 3 in front of the installed one, as many hosted notebooks have.
 build/keras-%: | setup
-	$(BIN)/python -m pip install --quiet --no-deps --target $@ keras==$*
+	$(call install,.venv) --no-deps --target $@ keras==$*
 
 earlier: earlier-3.10 earlier-3.3
 
 earlier-3.10: build/keras-3.10.0
-	PYTHONPATH="$(CURDIR)"/build/keras-3.10.0 $(BIN)/pytest -q $(PYTEST_ARGS) tests/keras/test_keras_3_releases.py tests/keras/test_plain_cpu.py -k "not keras_2_gets"
+	PYTHONPATH="$(CURDIR)"/build/keras-3.10.0 $(BIN)/pytest -q $(PYTEST_ARGS) tests/keras/test_keras_3_releases.py \
+		$(if $(filter --all,$(PYTEST_ARGS)),tests/keras/test_plain_cpu.py) -k "not keras_2_gets"
 
 earlier-3.3: build/keras-3.3.3
 	PYTHONPATH="$(CURDIR)"/build/keras-3.3.3 $(BIN)/pytest -q tests/keras/test_keras_3_releases.py -k "not moved_arguments"

@@ -30,15 +30,18 @@ def trials():
 
 
 TRIALS = list(trials())
+# The quick run takes one trial of each op in each setting.
+SAMPLE = set({(case.op, setting): number for number, (case, setting, _) in enumerate(TRIALS)}.values())
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
+def results(tmp_path_factory, runs_all):
     """By interpreter, the results of each trial. Child processes make them, with v1 control flow."""
-    jobs, places = defaultdict(list), []
-    for case, setting, runs in TRIALS:
+    jobs, places = defaultdict(list), {}
+    for number in range(len(TRIALS)) if runs_all else sorted(SAMPLE):
+        case, setting, runs = TRIALS[number]
         key = library_for(case.variant, case.attrs), setting
-        places.append((key, slice(len(jobs[key]), len(jobs[key]) + len(runs))))
+        places[number] = key, slice(len(jobs[key]), len(jobs[key]) + len(runs))
         jobs[key] += [run["inputs"] for run in runs]
     folder = tmp_path_factory.mktemp("lowerings")
     storage.save(folder / "jobs", [{"library": key[0], "setting": key[1], "runs": jobs[key]} for key in jobs])
@@ -51,11 +54,13 @@ def results(tmp_path_factory):
     }
     assert {child.wait() for child in children.values()} == {0}
     answers = {name: dict(zip(jobs, storage.load(folder / name), strict=True)) for name in children}
-    return {name: [answers[name][key][part] for key, part in places] for name in children}
+    return {name: {n: answers[name][key][part] for n, (key, part) in places.items()} for name in children}
 
 
 @pytest.mark.parametrize(
-    "trial", range(len(TRIALS)), ids=[f"{case}-{setting}" for case, setting, _ in TRIALS]
+    "trial",
+    [pytest.param(n, marks=() if n in SAMPLE else pytest.mark.exhaustive) for n in range(len(TRIALS))],
+    ids=[f"{case}-{setting}" for case, setting, _ in TRIALS],
 )
 def test_today_it_computes_what_the_original_did(results, trial):
     compare(trial, results["today"])
@@ -64,8 +69,8 @@ def test_today_it_computes_what_the_original_did(results, trial):
 @pytest.mark.skipif(not INTERPRETERS["1.15"], reason="TFDEBUGKIT_TF1_PYTHON is not set")
 @pytest.mark.parametrize("op", sorted({case.op for case in CASES}))
 def test_on_1_15_it_computes_what_the_original_did(results, op):
-    for trial, (case, _, _) in enumerate(TRIALS):
-        if case.op == op:
+    for trial in results["1.15"]:
+        if TRIALS[trial][0].op == op:
             compare(trial, results["1.15"])
 
 

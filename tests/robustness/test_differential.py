@@ -6,7 +6,7 @@ from tests.robustness.differential import try_case
 
 
 def test_check_agrees_with_tensorflow(tmp_path, runs_all):
-    seeds = range(200 if runs_all else 108)
+    seeds = range(200 if runs_all else 144)
     outcomes = Counter(try_case(seed, tmp_path, cases_per_model=12) for seed in seeds)
     assert len(outcomes) == 3 and min(outcomes.values()) > 20
 
