@@ -47,6 +47,7 @@ def fixed(files, name="main.py", **options):
         "try:\n    import tflite_runtime.interpreter as lite\nexcept ImportError:\n    import tensorflow.contrib.lite as lite",
         "import tensorflow as tf\nversion = tf.__version__\nif version < '2':\n    tf.log(1)",
         "import keras\nnet = keras.Sequential()\nif hasattr(net, 'fit_generator'):\n    net.fit_generator(1)",
+        "try:\n    import tensorflow as tf\n    tf.contrib\nexcept AttributeError:\n    import tensorflow.compat.v1 as tf\ntf.Session()",
         "'tf.placeholder'  # keras.layers.core",
     ],
 )

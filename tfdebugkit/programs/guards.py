@@ -73,7 +73,9 @@ def _branch_taken(attempt: Node) -> list[Node]:
     known = [_imports_today(module, name) for module, name in imports if is_recorded(module)]
     if not all(known):
         return attempt.handlers[:1]
-    return attempt.body if known and (len(known) == len(imports) or not _has_other_imports(attempt)) else []
+    probes = (each for each in attempt.body if type(each) is ast.Expr and type(each.value) is ast.Attribute)
+    may_fail = len(known) < len(imports) or any(probes)
+    return attempt.body if known and not (may_fail and _has_other_imports(attempt)) else []
 
 
 def _imports_today(module: str, name: str) -> bool:
