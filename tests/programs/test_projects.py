@@ -85,6 +85,17 @@ def test_a_script_beside_a_model_does_not_hide_where_the_model_loads(here):
 
 
 @pytest.mark.newest
+@pytest.mark.parametrize("others", [{}, {"requirements.txt": "keras==2.2.4"}])
+def test_weights_that_keras_3_wrote_date_a_program_as_todays(here, others):
+    text = "from keras.layers import LSTM, Input\nfrom keras.models import Sequential\n"
+    text += "net = Sequential([Input((3, 2)), LSTM(2)])\nnet.compile('adam', 'mse')\n"
+    write_project("p", {"main.py": text + "net.load_weights('m.weights.h5')", **others})
+    assert bool(tfdebugkit.fix("p", diff=True).diff) == bool(others)
+    exec(text + "net.save_weights('p/m.weights.h5')", {})
+    assert not tfdebugkit.fix("p", diff=True).diff
+
+
+@pytest.mark.newest
 def test_a_folder_of_several_models(here):
     write_project("p", dict.fromkeys(["a.h5", "b.h5"], TANK.read_bytes()))
     report = tfdebugkit.fix("p", "out", quick=True)

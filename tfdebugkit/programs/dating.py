@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from tfdebugkit.network.history.defaults import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.keras_2_habits import HABITS, habits_in
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics
@@ -110,10 +111,10 @@ def spelling_clues(group: Group) -> list[Clue]:
     )
     if group.keras_root:
         clues += _keras_clues(group)
-    return sorted(clues, key=lambda clue: (not _is_only_new(clue), (clue.stacks & every_stack()).bit_count()))
+    return sorted(clues, key=lambda clue: (not is_only_new(clue), (clue.stacks & every_stack()).bit_count()))
 
 
-def _is_only_new(clue: Clue) -> bool:
+def is_only_new(clue: Clue) -> bool:
     return not clue.stacks & every_stack() & ~keras_3_stacks() & ~legacy_stack()
 
 
@@ -217,7 +218,9 @@ def python_clue(last_tensorflow: tuple[int, ...], reason: str, is_weak: bool = F
 
 def writer_stacks(version: str, keras_root: str) -> Stacks:
     """Where a Keras file of this `keras_version` may have been written, by code that imports this Keras."""
-    number = release(version) or (1, 2)  # The weights files of Keras 1 give no version.
+    if version == SOME_KERAS_3:
+        return keras_3_stacks()
+    number = (1, 2) if version in (SOME_KERAS_1, BEFORE_KERAS_1) else release(version)
     in_tensorflow: dict[Release, list[Release]] = {
         (2, 1): [(1, 8), (1, 12)],
         (2, 2): [(1, 12), (1, 15), (2, 0)],
@@ -227,6 +230,6 @@ def writer_stacks(version: str, keras_root: str) -> Stacks:
         releases = in_tensorflow.get(number, [(2, 3), (2, 4)])
         is_possible = keras_root != "keras" or number == (2, 4)
         return stacks_where(lambda stack: is_possible and stack.tensorflow in releases)
-    if number < (2, 4) and keras_root != "keras":
+    if not number or number < (2, 4) and keras_root != "keras":
         return 0
     return _of_releases("keras", number.__eq__)

@@ -131,12 +131,12 @@ def _writer_clues(location: Location, keras_root: str) -> Iterator[tuple[Clue, C
     model = read_model(location, quick=True)
     origin = model.network.origin if model.network else None
     writer = origin.writer if origin else getattr(model.weights, "writer", None)
-    if writer and release(writer.version):
+    if writer and writer.release:
         reason = f"Keras {writer.version}, which wrote {location.path}"
         wrote = dating.writer_stacks(writer.version, keras_root or "keras") or dating.writer_stacks(
             writer.version, ""
         )
-        loads = stacks_where(lambda stack: stack.has_keras_3 or release(writer.version) < (3,))
+        loads = stacks_where(lambda stack: stack.has_keras_3 or writer.release < (3,))
         yield Clue(loads, reason), Clue(wrote, reason)
     elif model.main_graph and (number := release(model.main_graph.written_by or "")):
         reason = f"TensorFlow {model.main_graph.written_by}, which wrote {location.path}"

@@ -65,9 +65,11 @@ def _date_of(group: Group, files: SideFiles, options: Options, python_2: set[str
         return date
     date.narrow(dating.spelling_clues(group))
     date.narrow(dating.python_clue(LAST_FOR_PYTHON_2, "Python 2") for name in group.files if name in python_2)
+    of_runs = [*dating.notebook_clues(group), *_model_clues(group, files)]
+    # What ran on Keras 3 is of today, though its requirements were never raised.
+    date.narrow(filter(dating.is_only_new, of_runs))
     date.narrow(dating.requirement_clues(group, files.pins))
-    date.narrow(dating.notebook_clues(group))
-    date.narrow(_model_clues(group, files))
+    date.narrow(of_runs)
     return date
 
 
