@@ -383,12 +383,40 @@ def test_a_name_without_a_port_is_not_blamed_on_its_module(here):
         "import tensorflow as tf\ntf.python.control_flow_ops = tf",
         "import tensorflow as tf\ntf.logging.own_level = 3",
         "from tensorflow.python.ops import rnn_cell_impl\nlinear = rnn_cell_impl._linear",
+        "from keras.backend.common import normalize_data_format as f\nassert f('CHANNELS_LAST').islower()",
+        "from keras import initializers\nassert initializers._compute_fans((2, 3, 4)) == (6, 8)",
+        "from keras.utils.generic_utils import has_arg\nf = lambda a, *, b, **c: 0\n"
+        "assert [has_arg(f, n) for n in 'abc'] == [True, True, False] and has_arg(f, 'c', True)",
     ],
 )
 def test_a_line_that_reaches_into_an_old_module_runs(here, line):
     with pytest.raises((AttributeError, ImportError)):
         exec(line, {})
     exec(fixed({"main.py": line}), {})
+
+
+@pytest.mark.newest
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("keras.src.utils import np_utils", "keras import utils as np_utils"),
+        (
+            "keras.src.preprocessing.text import Tokenizer",
+            "tensorflow.keras.preprocessing.text import Tokenizer",
+        ),
+        ("keras.src.engine.sequential import Sequential", "keras.models import Sequential"),
+        ("keras.api.layers import Dense", "keras.layers import Dense"),
+        ("keras.api import layers", "keras import layers"),
+        ("keras.api._tf_keras.keras.layers import Dense", "keras.layers import Dense"),
+        ("keras.api._v2.keras import layers", "keras import layers"),
+    ],
+)
+def test_a_path_that_an_editor_wrote_becomes_the_public_one(here, before, after):
+    use = f"\nprint({before.split()[-1]})"
+    with pytest.raises(ImportError):
+        exec(f"from {before}", {})
+    assert fixed({"main.py": f"from {before}{use}"}).decode() == f"from {after}{use}"
+    exec(f"from {after}{use}", {})
 
 
 def test_a_handler_around_the_main_loop_guards_nothing(here):

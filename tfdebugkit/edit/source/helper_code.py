@@ -23,6 +23,7 @@ HELPERS = {
     "tensorflow.contrib.learn.preprocessing.VocabularyProcessor": "WordNumbering",
     "wrappers.scikit_learn.KerasClassifier": "keras_wrappers.KerasClassifier",
     "wrappers.scikit_learn.KerasRegressor": "keras_wrappers.KerasRegressor",
+    "utils.has_arg": "has_arg",
     "utils.multi_gpu_model": "on_one_device",
     **{
         f"tensorflow.{module}._linear": "old_linear"

@@ -18,6 +18,8 @@ from tfdebugkit.targets.names.record import is_listed, is_module, is_recorded, r
 from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack, newest_tensorflow
 
 V1 = "tensorflow.compat.v1"
+# Where the code of some releases lies. Editors write these paths into imports.
+INSIDE_KERAS = re.compile(r"^keras\.(src|api(\._tf_keras\.keras|\.keras)?(?!\._))\b")
 KERAS_ROOT = re.compile(
     r"(?:(?P<in_tensorflow>tensorflow(?:\.python|\.contrib|\.compat\.v[12])?\.keras"
     r"(?:\.api\.keras|\._impl\.keras|\.python\.keras)?|tensorflow(?=\.optimizers\b))|keras(?:\.api\._v2\.keras)?"
@@ -115,8 +117,12 @@ def exists(name: str, stacks: Stacks) -> bool:
 @cache
 def successor(name: str, stacks: Stacks) -> str | None:
     """A name of these installations that means what this one did."""
+    if (public := INSIDE_KERAS.sub("keras", name)) != name:
+        return public if _is_usable(public, stacks) else successor(public, stacks)
     found = keras_name(name)
-    spellings = (name, f"keras.{found.module}.{found.member}".rstrip(".")) if found else (name,)
+    spellings = [name]
+    if found:
+        spellings += [f"keras.{found.module}.{found.member}".rstrip("."), f"keras.{found.key}"]
     for spelling in spellings:
         if moved := _prefix_among(spelling, OTHER_MOVES):
             return OTHER_MOVES[moved][0] + spelling.removeprefix(moved)
