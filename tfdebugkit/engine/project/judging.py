@@ -51,8 +51,8 @@ def _merged(problems: list[Problem]) -> Problem:
     places = sorted({place for each in problems for place in each.places}, key=order_of)
     edits = dict.fromkeys(edit for each in problems if each.repair for edit in each.repair.edits)
     facts = dict(first.facts)
-    if "names" in facts:
-        facts["names"] = sorted({name for each in problems for name in each.facts["names"]})
+    if any("names" in each.facts for each in problems):
+        facts["names"] = sorted({name for each in problems for name in each.facts.get("names", ())})
     return replace(
         first, places=places, facts=facts, repair=first.repair and first.repair._replace(edits=list(edits))
     )
