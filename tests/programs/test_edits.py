@@ -419,6 +419,33 @@ def test_a_path_that_an_editor_wrote_becomes_the_public_one(here, before, after)
     exec(f"from {after}{use}", {})
 
 
+@pytest.mark.parametrize(
+    ("call", "result"),
+    [
+        ("concat(concat_dim=1, values=[[[1]], [[2]]])", [[1, 2]]),
+        ("split(split_dim=0, num_split=2, value=[1, 2])[1]", [2]),
+        ("batch_matmul([[1.0, 2.0]], [[3.0, 4.0]], adj_y=True)", [[11]]),
+        ("select([True, False], t=[1, 2], e=[3, 4])", [1, 4]),
+        ("nn.sigmoid_cross_entropy_with_logits(logits=[-200.0], targets=[1.0])", [200]),
+    ],
+)
+def test_a_keyword_of_tensorflow_0_gets_its_new_name(here, call, result):
+    exec(fixed({"main.py": f"import tensorflow as tf\nx = tf.{call}"}), names := {})
+    assert names["x"].numpy().tolist() == result
+
+
+def test_a_keyword_whose_place_is_taken_is_an_error_without_a_repair(here):
+    (finding,) = faults({"main.py": "import tensorflow as tf\ntf.split(0, num_split=2, value=[1, 2])"})
+    assert (finding.headline, finding.fix) == ("tf.split does not take num_split", None)
+
+
+def test_graph_code_with_and_without_an_import_of_tensorflow_is_one_finding(here):
+    files = {"a.py": "import tensorflow as tf\ntf.placeholder('float')", **OLD_KERAS}
+    files["b.py"] = "import keras\nkeras.backend.gradients(keras.layers.Input((1,)), [])"
+    (finding,) = [each for each in faults(files) if each.rule == "tf1-code"]
+    assert len(finding.places) == 2 and finding.facts["names"] == ["tf.placeholder"]
+
+
 def test_a_handler_around_the_main_loop_guards_nothing(here):
     loop = "".join(f"        x = {n}\n" for n in range(4))
     text = (

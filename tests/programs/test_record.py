@@ -9,7 +9,7 @@ import pytest
 from tfdebugkit.engine.project.cases import target_stack
 from tfdebugkit.options import Options
 from tfdebugkit.targets.names import keywords, moves
-from tfdebugkit.targets.names.record import entries, signatures, stacks_with
+from tfdebugkit.targets.names.record import entries, signatures, signatures_in, stacks_with
 from tfdebugkit.targets.names.stacks import every_stack, legacy_stack, newest_stack, record_lines
 from tfdebugkit.targets.names.successors import exists, successor
 
@@ -74,6 +74,12 @@ def test_each_move_in_numpy_is_real():
             assert not resolves(old) and (
                 resolves(new) if "." in new or new == "math" else resolves(f"builtins.{new}")
             )
+
+
+def test_each_new_keyword_of_tensorflow_is_taken_today_and_no_old_one():
+    for function, renamed in keywords.RENAMED_IN_TENSORFLOW.items():
+        (taken,) = signatures_in(f"tensorflow.compat.v1.{function}", newest_stack())
+        assert set(renamed.values()) <= set(taken.defaults) and set(renamed).isdisjoint(taken.defaults)
 
 
 def test_each_new_keyword_is_taken_today():

@@ -44,7 +44,7 @@ TUTORIALS_ON_TF_KERAS = {
     "heat_map_by_gradients",
     "layers_that_only_keras_2_has",
 }
-TUTORIALS_IN_OWN_PROCESS = {*TUTORIALS_ON_TF_KERAS, "tensorflow_if_it_is_installed"}
+TUTORIALS_IN_OWN_PROCESS = {*TUTORIALS_ON_TF_KERAS, "tensorflow_if_it_is_installed", "xavier_in_both_forms"}
 NEED_DATA_PACKAGES = {
     "more_steps_than_images",
     "a_search_by_scikit_learn",

@@ -310,6 +310,20 @@ tutorial(
     """,
 )
 tutorial(
+    "xavier_in_both_forms",
+    "tensorflow-1.15",
+    """
+    import tensorflow as tf
+    from tensorflow.contrib.layers import xavier_initializer
+    starts = [xavier_initializer(seed=1), xavier_initializer(False, 2)]
+    starts.append(tf.contrib.layers.xavier_initializer_conv2d(uniform=False, seed=3))
+    weights = [tf.get_variable('w%d' % n, (2, 2, 1, 3), initializer=each) for n, each in enumerate(starts)]
+    with tf.Session() as session:
+        tf.global_variables_initializer().run()
+        show(*session.run(weights))
+    """,
+)
+tutorial(
     "characters_and_a_vocabulary",
     "tensorflow-1.15",
     """

@@ -11,6 +11,8 @@ HELPERS = {
     "tensorflow.contrib.layers.l2_regularizer": "contrib_l2_regularizer",
     "tensorflow.contrib.layers.l1_regularizer": "contrib_l1_regularizer",
     "tensorflow.contrib.layers.flatten": "contrib_flatten",
+    "tensorflow.contrib.layers.xavier_initializer": "contrib_xavier_initializer",
+    "tensorflow.contrib.layers.xavier_initializer_conv2d": "contrib_xavier_initializer",
     "tensorflow.contrib.training.HParams": "HParams",
     "tensorflow.contrib.legacy_seq2seq.sequence_loss_by_example": "sequence_loss_by_example",
     "tensorflow.nn.seq2seq.sequence_loss_by_example": "sequence_loss_by_example",

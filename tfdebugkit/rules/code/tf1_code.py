@@ -8,7 +8,7 @@ builds a graph, `fix` writes
 
 and variables keep their names, so that old checkpoints restore. In any other program only the calls that have
 changed are taken from `tf.compat.v1`: `tf.nn.dropout(x, p)`, for one, kept a share p and now drops it. The
-argument order of TensorFlow 0.12 is put right too. See `removed-name` for `tf.contrib`.
+argument order and keywords of TensorFlow 0.12 are put right too. See `removed-name` for `tf.contrib`.
 """
 
 import ast
@@ -23,6 +23,7 @@ from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
 from tfdebugkit.rules.shared.missing_names import shown
+from tfdebugkit.targets.names.keywords import RENAMED_IN_TENSORFLOW
 from tfdebugkit.targets.names.record import signatures_in
 from tfdebugkit.targets.names.successors import V1, exists, keras_name
 
@@ -41,6 +42,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         if name.startswith("tensorflow.") and not keras_name(name):
             for use in filter(lambda use: use.call, uses):
                 yield from _order_of_arguments(case, use)
+                yield from _lost_keywords(case, use)
                 if not case.destination.is_graph or use.base != "tensorflow":
                     yield from _changed_call(case, use)
 
@@ -117,6 +119,30 @@ def _changed_call(case: ProgramCase, use: Use) -> Iterator[Problem]:
         yield case.undated(
             headline, use.node, "in TensorFlow 1 it is the share to keep", "it is the share to drop"
         )
+
+
+def _lost_keywords(case: ProgramCase, use: Use) -> Iterator[Problem]:
+    """Each keyword that neither the function nor its twin under compat.v1 takes."""
+    # A class may take more than its signature shows, as tf.Variable does through its metaclass.
+    if not use.call.keywords or use.is_guarded or not use.name.islower():
+        return
+    key = use.name.removeprefix(f"{V1}.").removeprefix("tensorflow.")
+    both = [
+        each for name in (f"{V1}.{key}", use.name) for each in signatures_in(name, case.destination.stacks)
+    ]
+    if not both or any(each.takes_any_keyword for each in both):
+        return
+    renamed = RENAMED_IN_TENSORFLOW.get(key, {})
+    names = {renamed.get(each.arg, each.arg) for each in use.call.keywords}
+    is_taken_twice = not names.isdisjoint(both[0].positional[: len(use.call.args)])
+    for given in use.call.keywords:
+        if given.arg and all(given.arg not in each.defaults for each in both):
+            new, patch = None if is_taken_twice else renamed.get(given.arg), case.patch(use.call)
+            if new:
+                patch.rename(given, new)
+            headline, so = f"{shown(use.name)} does not take {given.arg}", "the call raises TypeError"
+            cure = f"write {new}=" if new else case.pin_advice
+            yield case.problem("error", headline, given, so, cure, patch if new else None, argument=given.arg)
 
 
 def _order_of_arguments(case: ProgramCase, use: Use) -> Iterator[Problem]:

@@ -40,6 +40,20 @@ RENAMED = {
     "val_samples": ("steps",),
     "epsilon": ("min_delta",),
 }
+# Those of TensorFlow 0.12 and of contrib, by the function's name today.
+RENAMED_IN_TENSORFLOW = {
+    "concat": {"concat_dim": "axis"},
+    "split": {"split_dim": "axis", "num_split": "num_or_size_splits"},
+    "matmul": {"x": "a", "y": "b", "adj_x": "adjoint_a", "adj_y": "adjoint_b"},
+    "where": {"t": "x", "e": "y"},
+    "summary.scalar": {"tags": "name", "values": "tensor"},
+    "summary.histogram": {"tag": "name"},
+    "summary.image": {"tag": "name", "max_images": "max_outputs"},
+    "nn.sigmoid_cross_entropy_with_logits": {"targets": "labels"},
+    "train.list_variables": {"checkpoint_dir": "ckpt_dir_or_file"},
+    "train.load_variable": {"checkpoint_dir": "ckpt_dir_or_file"},
+    "train.init_from_checkpoint": {"checkpoint_dir": "ckpt_dir_or_file"},
+}
 RENAMED_VALUES = {"dim_ordering": {"th": "channels_first", "tf": "channels_last", "default": None}}
 # These counted examples, and their successors count batches.
 COUNT_EXAMPLES = ("samples_per_epoch", "nb_val_samples", "val_samples")

@@ -84,8 +84,6 @@ TENSORFLOW_MOVES = {
     "contrib.deprecated": ("v1",),
     "contrib.eager": ("v1",),
     "contrib.util": ("v1",),
-    "contrib.layers.xavier_initializer": ("v1.glorot_uniform_initializer",),
-    "contrib.layers.xavier_initializer_conv2d": ("v1.glorot_uniform_initializer",),
     "contrib.rnn.python.ops.core_rnn": ("v1.nn",),
     "contrib.rnn.python.ops.core_rnn_cell": ("v1.nn.rnn_cell",),
     "contrib.rnn.core_rnn_cell": ("v1.nn.rnn_cell",),
