@@ -346,10 +346,11 @@ def test_a_path_is_renamed_in_each_program_that_gives_it(here):
 
 
 @pytest.mark.newest
-def test_yaml_that_an_old_keras_wrote_is_not_read_as_json(here):
+def test_yaml_that_cannot_be_repaired_is_not_read_as_json(here):
     text = "import keras\nkeras.models.model_from_yaml(keras.Sequential().to_yaml())"
-    assert all(each.fix for each in faults({"main.py": text}))
-    assert not all(each.fix for each in faults({"notes.yaml": "class_name: Sequential"}) if each.line)
+    assert "model_from_json" in tfdebugkit.fix(write_project("p", {"main.py": text}), diff=True).diff
+    report = tfdebugkit.fix(write_project("p", {"notes.yaml": "class_name: Sequential"}), diff=True)
+    assert "model_from_json" not in report.diff and not report.ok
 
 
 def test_a_model_for_several_gpus_runs_on_one_and_says_so(here):

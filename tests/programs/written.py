@@ -136,6 +136,24 @@ program(
     """,
 )
 program(
+    "a_shipped_architecture_in_yaml",
+    "keras-2.2.4",
+    """
+    from keras.models import model_from_yaml
+    with open('net.yaml') as file:
+        model = model_from_yaml(file.read())
+    model.load_weights('net.h5')
+    show(model.predict(np.eye(3)))
+    """,
+    make="""
+    from keras import Sequential, layers
+    model = Sequential([layers.Embedding(4, 2, input_length=3), layers.LSTM(2), layers.Dense(3)])
+    seed(model)
+    open('net.yaml', 'w').write(model.to_yaml())
+    model.save_weights('net.h5')
+    """,
+)
+program(
     "shipped_weights_keep_their_name",
     "keras-2.2.4",
     RECURRENT_NET

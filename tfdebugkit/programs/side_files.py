@@ -73,11 +73,13 @@ class SideFiles:
         return any(re.search(r"mask_zero *= *True|Masking\(", e) and "return_sequences" in e for e in texts)
 
     @cached_property
-    def writes_its_own_yaml(self) -> bool:
-        """True if a program saves an architecture as text, and the project holds none in YAML."""
-        texts = (self.text(name) for name in self.project.tree.files if name.endswith((".yaml", ".yml")))
-        is_saved = any(re.search(r"\.to_(yaml|json)\(", each.text) for each in self.project.programs.values())
-        return is_saved and not any("class_name" in text for text in texts)
+    def yaml_architectures(self) -> set[str]:
+        names = (name for name in self.project.tree.files if name.endswith((".yaml", ".yml")))
+        return {name for name in names if "class_name" in self.text(name)}
+
+    @cached_property
+    def saves_an_architecture(self) -> bool:
+        return any(re.search(r"\.to_(yaml|json)\(", each.text) for each in self.project.programs.values())
 
     @cached_property
     def pickle_names(self) -> list[str]:

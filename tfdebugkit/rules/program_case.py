@@ -39,6 +39,8 @@ class ProgramCase(Case):
     renamed_files: dict[str, str] = field(default_factory=dict)
     # The models that `fix` has written beside the old ones, as NAME.keras.
     moved_models: set[str] = field(default_factory=set)
+    # The files of models that `fix` has repaired. None before it has tried.
+    repaired_files: set[str] | None = None
 
     @cached_property
     def renaming(self) -> Renaming:

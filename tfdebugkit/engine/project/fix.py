@@ -45,6 +45,7 @@ def fix_project(project: Project, out: Path, options: Options, request: Request)
         moved = {use.name for use, repair in zip(uses, models, strict=True) if repair.name != use.name}
         for case in port.cases:
             case.moved_models = moved
+            case.repaired_files = {name for each in models for name in each.repaired}
         port.run()
         report, texts = _report(project, port, models, options)
         if request.diff:

@@ -110,6 +110,5 @@ def models_in(project: Project) -> list[Location]:
 def _fills_built_model(case: ProgramCase, access: Access) -> bool:
     if access.action != "load_weights":
         return False
-    return not any(
-        e.endswith(("load_model", "model_from_json")) for e in case.group.makers(access.call.func.value)
-    )
+    loaders = ("load_model", "model_from_json", "model_from_yaml")
+    return not any(each.endswith(loaders) for each in case.group.makers(access.call.func.value))

@@ -20,6 +20,8 @@ class ModelRepair:
     name: str  # under which the copy has the model
     # The repaired files, by their names in the copy.
     files: dict[str, Path] = field(default_factory=dict)
+    # The names of the files that were repaired in place, or in a dry run would be.
+    repaired: list[str] = field(default_factory=list)
 
 
 def repair_model(use: ModelUse, request: Request, scratch: Path) -> ModelRepair:
@@ -51,7 +53,7 @@ def _under_its_names(use: ModelUse, request: Request, scratch: Path) -> ModelRep
         findings = diagnose(read_model(use.location, quick=True), use.options).findings
         return ModelRepair(FixReport(findings, [Skipped(f"the repair of {use.name}", why)]), use.name)
     files = {name: Path(report.out, file) for name, file in names.items()} if report.out else {}
-    return ModelRepair(report, use.name, files)
+    return ModelRepair(report, use.name, files, use.files if report.applied and report.ok else [])
 
 
 def _beside(use: ModelUse, request: Request, scratch: Path) -> ModelRepair:

@@ -4,7 +4,8 @@
 short helper. An initializer of Keras 1 in a lambda becomes its class, and `K._BACKEND` becomes `K.backend()`.
 `K.set_value` becomes `assign`. `K.function` becomes a short helper around a `Model`. `set_session`
 and `set_learning_phase(0)` go, and so does the default graph that servers wrapped around `predict`.
-`model_from_yaml` becomes `model_from_json` if the project writes that text itself, and holds no old one.
+`model_from_yaml` becomes `model_from_json` if the project writes that text itself. An architecture that it
+holds in YAML is repaired as JSON under its old name, and the call stays if that fails.
 """
 
 import ast
@@ -107,7 +108,11 @@ def _initializers(case: ProgramCase) -> Iterator[Found]:
 
 def _yaml(case: ProgramCase) -> Iterator[Found]:
     for _, use in case.group.keras_calls(r"models\.model_from_yaml"):
-        if case.target_stack.tensorflow >= (2, 6) and case.files.writes_its_own_yaml:
+        stored = case.files.yaml_architectures
+        are_json = case.repaired_files is None or stored <= case.repaired_files
+        if case.target_stack.tensorflow >= (2, 6) and (
+            are_json if stored else case.files.saves_an_architecture
+        ):
             patch = case.patch(use.node)
             patch.replace(use.node, patch.keras("models.model_from_json"))
             yield use.call, "model_from_yaml is gone", "write model_from_json, and save with to_json", patch
