@@ -447,6 +447,15 @@ def test_graph_code_with_and_without_an_import_of_tensorflow_is_one_finding(here
     assert len(finding.places) == 2 and finding.facts["names"] == ["tf.placeholder"]
 
 
+@pytest.mark.parametrize(
+    ("base", "parameters"), [("Adam", "loss, params"), ("Optimizer", "params, constraints, loss")]
+)
+def test_an_optimizer_of_ones_own_without_a_faithful_port_is_refused(here, base, parameters):
+    text = f"import keras\nclass Own(keras.optimizers.{base}):\n    def get_updates(self, {parameters}): ..."
+    report = tfdebugkit.fix(write_project("p", {"main.py": text, **OLD_KERAS}), "out", quick=True)
+    assert [each.rule for each in report.findings if each.severity == "error"] == ["own-optimizer"]
+
+
 def test_a_handler_around_the_main_loop_guards_nothing(here):
     loop = "".join(f"        x = {n}\n" for n in range(4))
     text = (

@@ -27,6 +27,7 @@ NEED_TF_KERAS = {
 DECAYS_EARLY = {"77"}
 IN_OWN_PROCESS = {*NEED_TF_KERAS, "session_and_old_ops", "weights_of_theano", "contrib_without_slim"}
 TUTORIALS_ON_TF_KERAS = {
+    "an_optimizer_with_get_updates",
     "a_registered_activation_and_a_listed_weight",
     "slim_clips_its_gradients",
     "compat_if_it_is_there",

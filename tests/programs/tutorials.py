@@ -310,6 +310,45 @@ tutorial(
     """,
 )
 tutorial(
+    "an_optimizer_with_get_updates",
+    "keras-2.2.4",
+    """
+    from keras.callbacks import LearningRateScheduler
+    from keras.layers import Dense
+    from keras.models import Sequential, load_model
+    from signs import Signs as Base
+    class Signs(Base):
+        def get_updates(self, loss, params):
+            return Base.get_updates(self, 2 * loss, params)
+    model = Sequential([Dense(2, input_dim=3, activation='tanh')])
+    seed(model)
+    model.compile(Signs(lr=0.05, clipvalue=0.1), 'mse')
+    x, y, slower = rng.rand(4, 3), rng.rand(4, 2), LearningRateScheduler(lambda epoch: 0.1 / (1 + epoch))
+    first = model.fit(x, y, epochs=3, verbose=0, callbacks=[slower])
+    model.save('net.h5')
+    again = load_model('net.h5', custom_objects={'Signs': Signs})
+    show(first.history['loss'], again.fit(x, y, epochs=3, verbose=0).history['loss'])
+    """,
+    signs="""
+    from keras import backend as K
+    from keras.legacy import interfaces
+    from keras.optimizers import Optimizer
+    class Signs(Optimizer):
+        def __init__(self, lr=0.1, **kwargs):
+            super(Signs, self).__init__(**kwargs)
+            self.lr = K.variable(lr, name='lr')
+        @interfaces.legacy_get_updates_support
+        def get_updates(self, loss, params):
+            self.weights = [K.zeros(K.int_shape(each)) for each in params]
+            for weight, slope, speed in zip(params, self.get_gradients(loss, params), self.weights):
+                faster = 0.5 * speed + K.tanh(10 * slope)
+                self.updates += [K.update(speed, faster), K.update(weight, weight - self.lr * faster)]
+            return self.updates
+        def get_config(self):
+            return dict(super(Signs, self).get_config(), lr=float(K.get_value(self.lr)))
+    """,
+)
+tutorial(
     "xavier_in_both_forms",
     "tensorflow-1.15",
     """

@@ -9,6 +9,7 @@ from tfdebugkit.programs.tree import Node, enclosing
 from tfdebugkit.targets.names.successors import keras_name
 
 LAYER = r"layers\..*|models\.(Model|Sequential)"
+LATER_STEPS = ("_resource_apply_dense", "update_step")
 
 
 def derives_from(group: Group, owner: Node, pattern: str) -> bool:
@@ -28,6 +29,15 @@ def own_methods(group: Group, pattern: str, *names: str) -> Iterator[Node]:
 
 def has_method(owner: Node, name: str) -> bool:
     return any(getattr(each, "name", "") == name for each in owner.body)
+
+
+def graph_steps(group: Group) -> Iterator[Node]:
+    """Each `get_updates` that is an optimizer's only way to take a step."""
+    for method in group.values.methods.get("get_updates", ()):
+        owner = enclosing(method, ast.ClassDef)
+        is_optimizer = any("keras.optimizers." in group.library_class(base) for base in owner.bases)
+        if is_optimizer and not any(has_method(owner, name) for name in LATER_STEPS):
+            yield method
 
 
 def classes_of(group: Group, value: Node) -> list[Node]:

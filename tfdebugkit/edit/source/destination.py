@@ -10,6 +10,7 @@ from tfdebugkit.programs.dating import Date
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.keras_2_habits import habits_in
 from tfdebugkit.programs.opened_files import reloaded_models
+from tfdebugkit.programs.own_classes import graph_steps
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import program_of
 from tfdebugkit.programs.training_habits import frozen_after_compiling, has_symbolic_loss, shared_optimizers
@@ -81,7 +82,7 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
             for use in group.tensorflow_uses(pattern)
         )
 
-    if is_old(BUILDS_A_GRAPH):
+    if is_old(BUILDS_A_GRAPH) or any(graph_steps(group)):
         return True
     if not _builds_keras_models(group):
         return is_old("(Interactive)?Session")
@@ -122,6 +123,8 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
                     yield f"{what} does not work with Keras 3", uses[0].node
     if date.is_old and group.keras_root:
         yield from habits_in(group)
+    for method in graph_steps(group):
+        yield "Keras 3 does not call an optimizer's get_updates", method
     if not _builds_keras_models(group):
         return
     first = next(uses[0].node for key, uses in group.keras_uses.items() if key.startswith(OF_KERAS_MODELS))
@@ -133,8 +136,6 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
     for key, use in group.keras_calls(r"layers\.[A-Z]\w+"):
         if key != "layers.Embedding" and (given := keyword(use.call, "weights")):
             yield "a Keras 3 layer takes no weights=", given
-    for method in group.values.methods.get("get_updates", ()):
-        yield "Keras 3 does not call an optimizer's get_updates", method
     for node in group.attributes("compiled_loss", "compiled_metrics") if date.is_old else ():
         yield f"a step that uses {node.attr} reports other figures in Keras 3", node
     for node in group.attributes("KerasLayer"):

@@ -25,6 +25,8 @@ HELPERS = {
     "tensorflow.contrib.learn.preprocessing.VocabularyProcessor": "WordNumbering",
     "wrappers.scikit_learn.KerasClassifier": "keras_wrappers.KerasClassifier",
     "wrappers.scikit_learn.KerasRegressor": "keras_wrappers.KerasRegressor",
+    "legacy.interfaces.legacy_get_updates_support": "as_it_is",
+    "backend.symbolic": "as_it_is",
     "utils.has_arg": "has_arg",
     "utils.multi_gpu_model": "on_one_device",
     **{
