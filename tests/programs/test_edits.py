@@ -456,6 +456,57 @@ def test_an_optimizer_of_ones_own_without_a_faithful_port_is_refused(here, base,
     assert [each.rule for each in report.findings if each.severity == "error"] == ["own-optimizer"]
 
 
+@pytest.mark.newest
+@pytest.mark.parametrize(
+    ("old", "advised", "expected"),
+    [
+        ("self.params['samples']", "self.params['steps']", 3),
+        ("self.params['metrics']", "list(logs)", ["loss"]),
+    ],
+)
+def test_the_advice_for_a_callbacks_lost_parameter(here, old, advised, expected):
+    text = """
+        import keras, numpy as np
+        class Own(keras.callbacks.Callback):
+            def on_epoch_end(self, epoch, logs):
+                self.found = {}
+        net, own = keras.Sequential([keras.layers.Dense(1)]), Own()
+        net.compile('sgd', 'mse')
+        net.fit(np.ones((6, 1)), np.ones(6), batch_size=2, callbacks=[own], verbose=0)
+    """
+    (finding,) = faults({"main.py": dedent(text).format(old), **OLD_KERAS})
+    assert finding.headline.endswith(old[12:-1]) and finding.fix is None
+    with pytest.raises(KeyError):
+        exec(dedent(text).format(old), {})
+    exec(dedent(text).format(advised), names := {})
+    assert names["own"].found == expected
+
+
+def test_the_advice_for_steps_over_arrays(here):
+    text = """
+        import keras, numpy as np
+        net = keras.Sequential([keras.layers.Dense(1, use_bias=False, kernel_initializer='ones')])
+        net.compile('sgd', 'mse')
+        net.fit(np.ones((40, 1)), np.zeros(40), verbose=0, {})
+    """
+    (finding,) = faults({"main.py": dedent(text).format("epochs=2, steps_per_epoch=3"), **OLD_KERAS})
+    assert finding.headline == "each of these steps took all the data"
+    exec(dedent(text).format("epochs=6, batch_size=40"), names := {})
+    assert names["net"].get_weights()[0].item() == pytest.approx(0.98**6)
+
+
+@pytest.mark.newest
+def test_add_update_is_refused(here):
+    text = "import keras\nclass Own(keras.layers.Layer):\n    def call(self, x): self.add_update([], x)"
+    (finding,) = faults({"main.py": text})
+    assert (finding.headline, finding.fix) == ("Layer.add_update is gone", None)
+
+
+def test_batch_dot_stays_for_the_release_that_changed_it(here):
+    text = "from tensorflow import log\nimport keras.backend as K\nK.batch_dot(a, b)"
+    assert b"K.batch_dot(a, b)" in fixed({"main.py": text, "requirements.txt": "keras==2.2.5"})
+
+
 def test_a_handler_around_the_main_loop_guards_nothing(here):
     loop = "".join(f"        x = {n}\n" for n in range(4))
     text = (

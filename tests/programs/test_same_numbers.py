@@ -11,6 +11,7 @@ import pytest
 
 import tfdebugkit
 from tests.programs.generated import generated
+from tests.programs.idioms import IDIOMS_ON_KERAS_3, IDIOMS_ON_TF_KERAS
 from tests.programs.running import RECORDING, printed_by, write_project
 from tests.programs.tensorflow_2 import ON_KERAS_3, ON_TF_KERAS
 from tests.programs.tutorials import TUTORIALS
@@ -78,7 +79,9 @@ def ported(name, files, folder):
     report = tfdebugkit.fix(project, folder / f"{name}-fixed", quick=True)
     assert report.project, report
     is_on_tf_keras = any(each.startswith("tf-keras") for each in report.requires)
-    assert is_on_tf_keras == (name in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS})
+    assert is_on_tf_keras == (
+        name in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS, *IDIOMS_ON_TF_KERAS}
+    )
     assert tfdebugkit.fix(report.project, diff=True, quick=True).diff == ""
     assert tfdebugkit.check(report.project).ok
     return report.project
@@ -137,9 +140,16 @@ def test_habits_of_tensorflow_2(table, tmp_path, runs_all):
     assert differences(names, [folders[name] for name in names]) == {}
 
 
+@pytest.mark.parametrize("table", [IDIOMS_ON_KERAS_3, IDIOMS_ON_TF_KERAS], ids=["keras 3", "tf-keras"])
+def test_idioms(table, tmp_path):
+    assert (
+        differences(list(table), [ported(name, files, tmp_path) for name, (_, files) in table.items()]) == {}
+    )
+
+
 @pytest.mark.exhaustive
-def test_each_habit_of_tensorflow_2_goes_wrong_as_it_stands(tmp_path):
-    habits = ON_KERAS_3 | ON_TF_KERAS
+def test_each_habit_goes_wrong_as_it_stands(tmp_path):
+    habits = ON_KERAS_3 | ON_TF_KERAS | IDIOMS_ON_KERAS_3 | IDIOMS_ON_TF_KERAS
     folders = [original(name, files, tmp_path) for name, (_, files) in habits.items()]
     assert differences(list(habits), folders).keys() == habits.keys()
 

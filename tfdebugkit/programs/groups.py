@@ -167,6 +167,11 @@ class Group:
                 return next(filter(None, (self.library_class(base, depth + 1) for base in origin.bases)), "")
         return self.names.dotted(node)
 
+    def builtin_calls(self, *names: str) -> list[Node]:
+        scopes = map(self.names.scopes, self.programs)
+        reads = (node for each in scopes for name in names for node in each.reads.get(name, ()))
+        return list(filter(None, map(call_of, reads)))
+
     def is_model(self, node: Node) -> bool:
         """True if the value is known to be a Keras model."""
         made = [found for found in map(keras_name, self.makers(node)) if found]

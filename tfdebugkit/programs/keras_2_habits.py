@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.guards import is_guarded
+from tfdebugkit.programs.metric_keys import own_metrics
 from tfdebugkit.programs.opened_files import HDF5, accesses
 from tfdebugkit.programs.own_classes import (
     LAYER,
@@ -31,6 +32,7 @@ from tfdebugkit.programs.values import GAP
 WEIGHT_LISTS = {"weights", "variables", "trainable_weights", "trainable_variables", "non_trainable_weights"}
 OF_OPTIMIZERS = ("minimize", "get_gradients", "get_slot", "get_scaled_loss", "_decayed_lr", "_set_hyper")
 OF_MODELS = ("input_names", "submodules", "state_updates", "_set_inputs")
+OF_CALLS = ("get_input_at", "get_output_at", "get_input_shape_at", "get_output_shape_at")
 READ_ONLY = ("path", "quantization_mode")
 UPDATE_METHODS = ("_resource_apply_dense", "_create_slots")
 RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
@@ -95,7 +97,7 @@ def optimizer_twin(name: str, call: Node) -> tuple[str, str] | None:
 
 
 def _later_calls_of_layers(group: Group) -> Iterator[Node]:
-    for call in group.method_calls("get_input_at", "get_output_at"):
+    for call in group.method_calls(*OF_CALLS):
         if group.may_be_model(call.func) and group.values.constant(argument(call, 0, "node_index")) != 0:
             yield call
 
@@ -125,6 +127,11 @@ def _weights_as_variables(group: Group) -> Iterator[Node]:
     for node in group.attributes("get_shape", "ref", "experimental_ref", "read_value"):
         if _is_weight(group, node.value):
             yield node
+
+
+def sets_of_weights(group: Group) -> Iterator[Node]:
+    calls = group.builtin_calls("set")
+    return (call for call in calls if call.args and _is_weight_list(group, call.args[0]))
 
 
 def _weights_as_arguments(group: Group) -> Iterator[Node]:
@@ -195,6 +202,14 @@ def _saved_with_own_layers(group: Group) -> Iterator[Node]:
             yield access.call
 
 
+def _metrics_by_numpy(group: Group) -> Iterator[Node]:
+    uses = list(group.tensorflow_uses("py_func|py_function|numpy_function"))
+    metrics = set(own_metrics(group)) if uses else set()
+    for use in uses:
+        if use.call and type(use.call.parent) is ast.Return and metrics.intersection(ancestors(use.node)):
+            yield use.call
+
+
 def _registered_activations(group: Group) -> Iterator[Node]:
     statements = (
         statement_of(use.node) for _, use in group.keras_calls(r"(utils|saving)\.get_custom_objects")
@@ -235,6 +250,7 @@ HABITS = (
     Habit("Keras 3 takes no optimizer of tf.train", _optimizers_of_tensorflow_1, raises=True),
     Habit("a Keras 3 layer gives only the tensors of its first call", _later_calls_of_layers, raises=True),
     Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables, raises=True),
+    Habit("Keras 3 takes no metric of unknown shape", _metrics_by_numpy, raises=True),
     Habit("a weight's name no longer holds its layer's", _names_of_weights),
     Habit("Keras 3 loads no weights from a TensorFlow checkpoint", _weights_in_checkpoints, raises=True),
     Habit(

@@ -34,9 +34,10 @@ def keys_read(group: Group) -> Iterator[tuple[str, Node]]:
 
 
 def _is_history(group: Group, table: Node) -> bool:
+    sources = [each for each in group.values.sources(table) if isinstance(each, ast.AST)]
     if last_name(table) in ("history", "logs"):
-        return True
-    sources = (each for each in group.values.sources(table) if isinstance(each, ast.AST))
+        # A callback may keep a history of its own, under keys of its own.
+        return last_name(table) == "logs" or not all(type(each) is ast.Dict for each in sources)
     return any(last_name(part) == "history" for each in sources for part in ast.walk(each))
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tfdebugkit.files.paths import is_inside
 from tfdebugkit.programs.groups import Group
-from tfdebugkit.programs.tree import Node, argument, call_of, last_name, text_in
+from tfdebugkit.programs.tree import Node, argument, last_name, text_in
 from tfdebugkit.programs.values import GAP
 
 Action = Literal["save", "save_weights", "checkpoint", "load_model", "load_weights", "restore", "read"]
@@ -69,8 +69,7 @@ def reloaded_models(group: Group) -> Iterator[Access]:
 
 
 def opens(group: Group) -> list[Node]:
-    reads = (node for each in group.programs for node in group.names.scopes(each).reads.get("open", ()))
-    return list(filter(None, map(call_of, reads)))
+    return group.builtin_calls("open")
 
 
 def path_opened(group: Group, stream: Node) -> Node:

@@ -18,6 +18,7 @@ from tfdebugkit.programs.tree import (
     last_name,
     position,
     statement_of,
+    text_in,
 )
 
 
@@ -34,6 +35,14 @@ def has_symbolic_loss(group: Group) -> bool:
         source for node in reads if type(node.ctx) is ast.Load for source in group.values.sources(node)
     )
     return any(isinstance(each, ast.expr) and tensors.holds(each) for each in sources)
+
+
+def nadam_in_training(group: Group) -> Iterator[Node]:
+    if group.method_calls("fit", "fit_generator", "train_on_batch"):
+        yield from (use.call for _, use in group.keras_calls(r"optimizers\.Nadam"))
+        for given in filter(None, (argument(call, 0, "optimizer") for call in group.method_calls("compile"))):
+            if any((text_in(each) or "").lower() == "nadam" for each in group.values.sources(given)):
+                yield given
 
 
 def shared_optimizers(group: Group) -> Iterator[Node]:

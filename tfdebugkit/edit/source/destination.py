@@ -13,7 +13,12 @@ from tfdebugkit.programs.opened_files import reloaded_models
 from tfdebugkit.programs.own_classes import graph_steps
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import program_of
-from tfdebugkit.programs.training_habits import frozen_after_compiling, has_symbolic_loss, shared_optimizers
+from tfdebugkit.programs.training_habits import (
+    frozen_after_compiling,
+    has_symbolic_loss,
+    nadam_in_training,
+    shared_optimizers,
+)
 from tfdebugkit.programs.tree import (
     Node,
     argument,
@@ -144,9 +149,13 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
     if date.is_old and any(reloaded_models(group)):
         for node in filter(lambda each: _uses_globals(group, each), lambdas_in_layers(group)):
             yield "a saved Lambda that uses a global name does not load in Keras 3", node
+    if date.is_old and any(group.keras_calls(r"models\.clone_model")):
+        yield from (("Keras 3 does not clone a Lambda", node) for node in lambdas_in_layers(group))
     if date.is_old and date.verdict(lambda stack: stack.tensorflow < (2, 11)) is not False:
         for node in shared_optimizers(group):
             yield "an optimizer of Keras 3 serves only the variables of its first step", node
+        for node in nadam_in_training(group):
+            yield "the momentum of Keras 3's Nadam rises 250 times as fast", node
     if date.is_old and group.has_masks:
         for _, use in group.keras_calls(MERGING):
             yield "Keras 3 merges masks by other rules", use.call

@@ -8,8 +8,9 @@
 - Before TensorFlow 2.2, `on_batch_end` was given the batch's own loss. It now gets the epoch's mean so far.
 - The function of a `LearningRateScheduler` could return a tensor.
 - `self.validation_data` held the arrays that `fit` was given, and `self.model` could be assigned.
+- Before TensorFlow 2.2, `self.params` also held `samples`, `batch_size` and `metrics`.
 
-`fix` restores each, most with a short helper, except the patience of `ReduceLROnPlateau`.
+`fix` restores each, most with a short helper, except those keys and the patience of `ReduceLROnPlateau`.
 """
 
 import ast
@@ -18,6 +19,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import operand
 from tfdebugkit.programs.metric_keys import own_metrics
+from tfdebugkit.programs.own_classes import is_inside
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import (
     FUNCTIONS,
@@ -32,6 +34,12 @@ from tfdebugkit.programs.tree import (
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 from tfdebugkit.rules.shared.keras_calls import KerasCall, keras_calls
+
+LOST_PARAMETERS = {
+    "samples": "count in batches, with self.params['steps']",
+    "batch_size": "count in batches, with self.params['steps']",
+    "metrics": "take the keys of logs",
+}
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
@@ -51,6 +59,20 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if case.date.is_old and not case.destination.is_graph and not case.may_be_current:
         yield from _validation_data(case)
         yield from _batch_logs(case)
+        yield from _lost_parameters(case)
+
+
+def _lost_parameters(case: ProgramCase) -> Iterator[Problem]:
+    uses = [each for each in case.group.attributes("params") if is_inside(case.group, each, r"callbacks\..*")]
+    if case.target_stack.tensorflow < (2, 2) or any(type(each.ctx) is ast.Store for each in uses):
+        return
+    for lookup in (each.parent for each in uses if last_name(each.value) == "self"):
+        key = (
+            text_in(lookup.slice) if type(lookup) is ast.Subscript and type(lookup.ctx) is ast.Load else None
+        )
+        if key in LOST_PARAMETERS:
+            headline, so = f"a callback's params no longer hold {key!r}", "it raises KeyError"
+            yield case.problem("error", headline, lookup, so, LOST_PARAMETERS[key])
 
 
 def _is_wrapped(call: Node, helper: str) -> bool:

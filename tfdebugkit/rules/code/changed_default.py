@@ -7,6 +7,7 @@
 - `Flatten` kept the order of channels-first images up to Keras 2.1.
 - Bilinear `UpSampling2D` had no half-pixel centres on TensorFlow 1, except in tf.keras 1.15.
 - `K.binary_crossentropy` and its siblings took the predictions first in Keras 1.
+- `K.batch_dot` took all but the last two axes for batch axes, up to Keras 2.2.4 and TensorFlow 1.15.
 - `Embedding`, with or without `input_length`, built a Sequential. Now `get_weights()` is empty until
   the first call.
 
@@ -51,6 +52,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     ):
         if case.has_keras_3 and case.date.is_old:
             yield _hard_sigmoid(case, use.node)
+    for use in case.group.keras_uses.get("backend.batch_dot", ()):
+        yield from _batch_dot(case, use.node)
 
 
 def _kernel(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
@@ -148,6 +151,17 @@ def _hard_sigmoid(case: ProgramCase, node: Node) -> Problem:
     patch.replace(node, _old_gate(case, patch))
     headline, cure = "hard_sigmoid was 0.2x + 0.5, and is now x/6 + 0.5", "give the old function"
     return case.problem("warning", headline, node, DIFFERS, cure, patch, is_dated=True)
+
+
+def _batch_dot(case: ProgramCase, node: Node) -> Iterator[Problem]:
+    # The record has one entry for Keras 2.2, whose last release made the change.
+    is_last = any("2.2.5" in reason for reason in case.date.reasons)
+    was_old = case.meant(lambda e: e.keras < (2, 3), lambda e: e.tensorflow < (2,))
+    if was_old and not is_last and case.target_stack.tensorflow >= (2,):
+        patch, headline = case.patch(node), "K.batch_dot had more than one batch axis"
+        patch.replace(node, patch.helper("old_batch_dot"))
+        so = "its result differs for a tensor of over three axes"
+        yield case.problem("warning", headline, node, so, "use a short helper", patch, is_dated=True)
 
 
 def _entropy(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:

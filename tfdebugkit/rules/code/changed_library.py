@@ -3,6 +3,7 @@
 | Written | Now |
 |---|---|
 | `np.fromstring(data)`, `array.tostring()` | `np.frombuffer(data).copy()`, `tobytes()` |
+| `np.asscalar(x)`, `float(model.predict(x)[0])` | `x.item()`, `float(model.predict(x)[0].item())` |
 | `frame.as_matrix()`, `iteritems()`, `drop(name, 1)` | `to_numpy()`, `items()`, `axis=1` |
 | `frame.append(rows)` | a short helper around `pd.concat` |
 | `frame.ix[...]` | `loc`, if it is given only labels |
@@ -19,8 +20,9 @@ is edited only where the kind of its object is certain.
 import ast
 from collections.abc import Iterator
 
-from tfdebugkit.edit.source.patch import Patch
+from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.data_frames import is_frame
+from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, text_in
 from tfdebugkit.rules.problem import Problem
@@ -37,7 +39,8 @@ KEYWORDS = {
 }
 FILLS = {"ffill": "ffill", "pad": "ffill", "bfill": "bfill", "backfill": "bfill"}
 # The releases of the last years have these, so they still work in many installations.
-WENT_LATELY = ("delim_whitespace=", "fillna(method=)", "tostring", "np.fromstring for bytes")
+AS_NUMBER = "taking an array of one element for a number"
+WENT_LATELY = ("delim_whitespace=", "fillna(method=)", "tostring", "np.fromstring for bytes", AS_NUMBER)
 FIRST_WITHOUT = (2, 12)
 Found = tuple[Node, str, str, Patch | None]
 
@@ -47,6 +50,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if not libraries or newest_tensorflow(case.target) < FIRST_WITHOUT:
         return
     found = [*_functions(case), *_methods(case, libraries), *(_frames(case) if "pandas" in libraries else ())]
+    found += _predictions(case) if case.group.keras_root and case.date.is_old else ()
     for node, what, cure, patch in found:
         if what in WENT_LATELY:
             yield case.problem("warning", f"{what} is gone", node, "the newest release raises", cure, patch)
@@ -56,7 +60,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 
 def _functions(case: ProgramCase) -> Iterator[Found]:
     for name, uses in case.group.uses.items():
-        if name.startswith(("pandas.read_", "sklearn.", "numpy.fromstring")):
+        if name.startswith(("pandas.read_", "sklearn.", "numpy.fromstring", "numpy.asscalar")):
             for call in filter(None, (use.call for use in uses)):
                 yield from _keywords(case, name, call)
                 yield from _call(case, name, call)
@@ -78,6 +82,9 @@ def _call(case: ProgramCase, name: str, call: Node) -> Iterator[Found]:
         patch.replace(call.func, patch.name("numpy.frombuffer"))
         patch.wrap(call, "", ".copy()")
         yield call, "np.fromstring for bytes", "write np.frombuffer(...).copy()", patch
+    elif name == "numpy.asscalar" and len(call.args) == 1 and not has_unpacking(call):
+        patch.replace(call, f"{operand(call.args[0])}.item()")
+        yield call, "np.asscalar", "write item()", patch
     elif name.endswith(".compute_class_weight") and len(call.args) > 1:
         for given, word in zip(call.args[1:], ("classes", "y"), strict=False):
             patch.name_argument(given, word)
@@ -108,6 +115,28 @@ def _methods(case: ProgramCase, libraries: set[str]) -> Iterator[Found]:
         elif name == "tostring" and "numpy" in libraries or name == "iteritems" and "pandas" in libraries:
             patch.rename(call.func, new := "tobytes" if name == "tostring" else "items")
             yield call, name, f"write {new}", patch
+
+
+def _predictions(case: ProgramCase) -> Iterator[Found]:
+    if case.group.method_calls("predict"):
+        for call in case.group.builtin_calls("float", "int"):
+            if len(call.args) == 1 and _is_array_of_scores(case.group, call.args[0]):
+                patch = case.patch(call)
+                patch.replace(call.args[0], f"{operand(call.args[0])}.item()")
+                yield call, AS_NUMBER, "write item()", patch
+
+
+def _is_array_of_scores(group: Group, value: Node, may_be_row: bool = True) -> bool:
+    """True for what a Keras model's `predict` gives, and for one row of that."""
+
+    def holds(source: Node) -> bool:
+        if type(source) is ast.Subscript:
+            is_row = may_be_row and type(source.slice) is not ast.Tuple
+            return is_row and _is_array_of_scores(group, source.value, may_be_row=False)
+        method = source.func if type(source) is ast.Call else None
+        return type(method) is ast.Attribute and method.attr == "predict" and group.is_model(method.value)
+
+    return all(map(holds, group.values.sources(value) or [value]))
 
 
 def _frames(case: ProgramCase) -> Iterator[Found]:

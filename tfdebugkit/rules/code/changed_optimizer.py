@@ -148,7 +148,9 @@ def _defaults(case: ProgramCase, name: str, node: Node, call: Node) -> Iterator[
     if clips and "global_clipnorm" in today.defaults:
         patch.rename(clips, "global_clipnorm")
         settings.append("global_clipnorm=")
-    if not settings:
+    # On tf-keras a string names the class of TensorFlow 2.11, and these take other steps than the old ones.
+    names_new_class = not call and name in ("Adagrad", "Nadam", "RMSprop") and _is_eager_on_old_classes(case)
+    if not settings and not names_new_class:
         return
     if call:
         for key, value in new.items():
@@ -159,6 +161,11 @@ def _defaults(case: ProgramCase, name: str, node: Node, call: Node) -> Iterator[
     yield case.problem(
         "warning", headline, node, "it runs, and learns differently", cure, patch, is_dated=True
     )
+
+
+def _is_eager_on_old_classes(case: ProgramCase) -> bool:
+    goal = case.destination
+    return bool(goal.needs_keras_2) and not goal.is_graph and not goal.has_new_optimizers
 
 
 def _of_tensorflow_1(case: ProgramCase, call: Node) -> Iterator[Problem]:

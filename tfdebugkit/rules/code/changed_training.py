@@ -13,6 +13,7 @@
 - Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
   program gets a short helper that does so again. Without it, such a model often learns better.
 - The batches of an `ImageDataGenerator` began again if `steps_per_epoch` was larger than their number.
+- With arrays and `steps_per_epoch`, each step of standalone Keras took all the data. This has no repair.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
 
@@ -102,6 +103,7 @@ def _fitting(case: ProgramCase) -> Iterator[Problem]:
     for call in group.method_calls("fit", "fit_generator"):
         if not group.is_model(call.func.value):
             continue
+        yield from _steps_over_arrays(case, call)
         weights = keyword(call, "class_weight")
         if not weights and case.has_keras_3:  # Keras 3 takes no class_weight beside a generator.
             yield from _long_epochs(case, call)
@@ -127,6 +129,16 @@ def _fitting(case: ProgramCase) -> Iterator[Problem]:
             elif case.meant(lambda stack: stack.keras < (2,), lambda stack: False) is None:
                 then, now = "in Keras 1 it sets the epochs", "it is ignored, and the model trains for 1 epoch"
                 yield case.undated("the wrapper's nb_epoch may have counted", old, then, now)
+
+
+def _steps_over_arrays(case: ProgramCase, call: Node) -> Iterator[Problem]:
+    steps = argument(call, None, "steps_per_epoch")
+    has_labels = call.func.attr == "fit" and argument(call, 1, "y")
+    are_several = steps and case.group.values.constant(steps) not in (None, 1)
+    if are_several and has_labels and case.meant(lambda stack: True, lambda stack: False):
+        headline, so = "each of these steps took all the data", "each now takes one batch"
+        cure = "multiply epochs by steps_per_epoch, leave that out, and give the data's length as batch_size"
+        yield case.problem("warning", headline, steps, so, cure, is_dated=True)
 
 
 def _long_epochs(case: ProgramCase, call: Node) -> Iterator[Problem]:

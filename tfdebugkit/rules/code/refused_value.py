@@ -14,6 +14,8 @@
 | `loss='logcosh'`, `metrics=['cosine']` and other lost names | the new name, or what to give |
 | `predict([10.0])`, `predict(['a text'])` | an array, a tensor |
 | a generator that gives a list of inputs | a tuple |
+| `fit(zip(images, masks))` | a generator around it |
+| a layer's `add_loss(loss, inputs=x)` | no `inputs` |
 """
 
 import ast
@@ -57,7 +59,7 @@ Found = tuple[Node, str, str, Patch | None]
 def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.has_keras_3 or not case.group.keras_root:
         return
-    found = [*_weights(case), *_listed_inputs(case), *_named_values(case)]
+    found = [*_weights(case), *_listed_inputs(case), *_named_values(case), *_added_losses(case)]
     for each in case.once(keras_calls):
         if each.key.startswith("layers."):
             found += [*_shapes(case, each), *_layer_values(case, each)]
@@ -65,6 +67,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             found += [
                 *_steps(case, each.call),
                 *_lists(case, each),
+                *_zipped(case, each.call),
                 *(_compiled(case, each.call) if each.label == "compile" else ()),
             ]
     for node, headline, cure, patch in found:
@@ -249,6 +252,24 @@ def _lists(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
             patch.wrap(given, f"{patch.name('tensorflow.constant' if is_text else 'numpy.array')}(", ")")
             what, cure = ("texts", "make it a tensor") if is_text else ("numbers", "make it an array")
             yield given, f"{found.label} takes no list of {what}", cure, patch
+
+
+def _zipped(case: ProgramCase, call: Node) -> Iterator[Found]:
+    for given in filter(None, (argument(call, 0, "x", "generator"), argument(call, None, "validation_data"))):
+        sources = case.group.values.sources(given)
+        if sources and all(type(each) is ast.Call and last_name(each.func) == "zip" for each in sources):
+            patch = case.patch(given)
+            patch.wrap(given, "(batch for batch in ", ")")
+            yield given, "Keras 3 takes no zip for its batches", "put it in a generator", patch
+
+
+def _added_losses(case: ProgramCase) -> Iterator[Found]:
+    for call in () if "add_loss" in case.group.values.methods else case.group.method_calls("add_loss"):
+        given = keyword(call, "inputs") or argument(call, 1)
+        if given and is_inside(case.group, call, LAYER):
+            patch = case.patch(call)
+            patch.drop(given)
+            yield given, "add_loss no longer takes inputs", "leave it out", patch
 
 
 def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:

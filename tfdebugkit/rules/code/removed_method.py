@@ -3,14 +3,15 @@
 `fit_generator` and its two siblings become `fit`, `evaluate` and `predict`. `predict_classes` becomes a short
 helper, since it was a threshold for one output and an argmax for several. `to_yaml` becomes `to_json`,
 `optimizer.lr` becomes `learning_rate`, and a metric's `reset_states` becomes `reset_state`. `metrics_names`,
-and the variables that a layer lists in `trainable_weights`, get short helpers. A method that the project
-defines itself is left alone.
+and the variables that a layer lists in `trainable_weights`, get short helpers. `add_update` has no port,
+since its updates ran only in training. A method that the project defines itself is left alone.
 """
 
 import ast
 from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
+from tfdebugkit.programs.keras_2_habits import OF_CALLS, sets_of_weights
 from tfdebugkit.programs.own_classes import LAYER, is_inside
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, last_name
@@ -36,6 +37,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         yield from _metrics(case)
         yield from _nodes(case)
         yield from _next_batches(case)
+        yield from _sets_of_weights(case)
     if not case.destination.is_graph and not exists("tensorflow.Dimension", case.target):
         yield from _dimensions(case)
 
@@ -91,11 +93,12 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
 
 
 def _nodes(case: ProgramCase) -> Iterator[Problem]:
-    for call in case.group.method_calls("get_input_at", "get_output_at"):
+    for call in case.group.method_calls(*OF_CALLS):
         name, patch = call.func.attr, case.patch(call)
         if case.group.may_be_model(call.func):
             is_first = case.group.values.constant(argument(call, 0, "node_index")) == 0
             new = name.split("_")[1] + ("s[0]" if _is_sequential(case, call.func.value) else "")
+            new += ".shape" if "shape" in name else ""
             patch.replace(call, f"{operand(call.func.value)}.{new}")
             cure = f"write .{new}" if is_first else "keep that tensor in a variable where it is made"
             yield _gone(case, call.func, f"Layer.{name}", cure, patch if is_first else None)
@@ -107,6 +110,14 @@ def _next_batches(case: ProgramCase) -> Iterator[Problem]:
             patch = case.patch(call)
             patch.call_instead(call, patch.name("next"))
             yield _gone(case, call.func, "an image iterator's next", "write next(...)", patch)
+
+
+def _sets_of_weights(case: ProgramCase) -> Iterator[Problem]:
+    for call in sets_of_weights(case.group):
+        patch, so = case.patch(call), "it raises TypeError"
+        patch.replace(call.func, patch.name("list"))
+        cure = "write list, since a model names each weight once"
+        yield case.problem("error", "a weight cannot be put in a set", call, so, cure, patch)
 
 
 def _metrics(case: ProgramCase) -> Iterator[Problem]:
@@ -157,6 +168,10 @@ def _layer_classes(case: ProgramCase) -> Iterator[Problem]:
             yield case.problem(
                 "warning", headline, method.args.args[0], so, "name it compute_output_shape", patch
             )
+    for call in filter(is_in_layer, case.group.method_calls("add_update")):
+        is_taken = not case.has_keras_3 and len(call.args) + len(call.keywords) == 1
+        if not is_taken and "add_update" not in case.group.values.methods:
+            yield _gone(case, call.func, "Layer.add_update", case.pin_advice, None)
     for node in filter(is_in_layer, case.group.attributes("trainable_weights")):
         if (
             type(node.ctx) is ast.Store

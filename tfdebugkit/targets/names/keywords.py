@@ -38,6 +38,7 @@ RENAMED = {
     "samples_per_epoch": ("steps_per_epoch",),
     "nb_val_samples": ("validation_steps",),
     "val_samples": ("steps",),
+    "alpha": ("negative_slope",),
     "epsilon": ("min_delta",),
 }
 # Those of TensorFlow 0.12 and of contrib, by the function's name today.

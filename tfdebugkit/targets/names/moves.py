@@ -148,6 +148,8 @@ OTHER_MOVES = {
     "keras.utils.conv_utils": (CONV_UTILS, (2, 13)),
     "keras.utils.np_utils.conv_output_length": (f"{CONV_UTILS}.conv_output_length", (2, 4)),
     "keras.backend.normalize_data_format": (f"{CONV_UTILS}.normalize_data_format", (2, 4)),
+    # That of tf.keras makes a variable, which a loss or a regularizer may no longer do.
+    "keras.backend.eye": ("tensorflow.eye", (2, 4)),
     "keras.initializers._compute_fans": ("tensorflow.python.ops.init_ops._compute_fans", (2, 4)),
     "numpy.unicode": ("str", (2, 12)),
     "numpy.float_": ("numpy.float64", (2, 18)),
