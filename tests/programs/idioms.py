@@ -114,6 +114,18 @@ idiom(
     """,
 )
 idiom(
+    "ops_on_unpacked_tensors",
+    """
+    inputs = layers.Input((2, 4))
+    steps, last = layers.SimpleRNN(2, return_sequences=True, return_state=True)(inputs)
+    left, right = tf.split(last, 2, axis=-1)
+    model = models.Model(inputs, tf.concat([right, left], -1))
+    seed(model)
+    show(model.predict(rng.rand(3, 2, 4)), model.layers[0].input_shape[0][1:])
+    """,
+    "tensorflow-2.3",
+)
+idiom(
     "a_metric_by_numpy",
     """
     def worst(labels, scores):

@@ -48,6 +48,8 @@ TUTORIALS_ON_TF_KERAS = {
 }
 TUTORIALS_IN_OWN_PROCESS = {*TUTORIALS_ON_TF_KERAS, "tensorflow_if_it_is_installed", "xavier_in_both_forms"}
 NEED_DATA_PACKAGES = {
+    "fewer_steps_than_images",
+    "fewer_steps_in_tensorflow_2",
     "more_steps_than_images",
     "a_search_by_scikit_learn",
     "tables_by_pandas",

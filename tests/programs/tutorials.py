@@ -769,6 +769,24 @@ tutorial(
     """,
 )
 
+for name, writer, package in (
+    ("fewer_steps_than_images", "keras-2.2.4", "keras"),
+    ("fewer_steps_in_tensorflow_2", "tensorflow-2.3", "tensorflow.keras"),
+):
+    tutorial(
+        name,
+        writer,
+        f"""
+        from {package} import layers, models
+        from {package}.preprocessing.image import ImageDataGenerator
+        batches = ImageDataGenerator().flow(rng.rand(5, 2, 2, 1), rng.rand(5), batch_size=2, shuffle=False)
+        model = models.Sequential([layers.Flatten(input_shape=(2, 2, 1)), layers.Dense(1)])
+        seed(model)
+        model.compile('sgd', 'mse')
+        model.fit_generator(batches, steps_per_epoch=batches.n // 2, epochs=4, shuffle=False, verbose=0)
+        show(*model.get_weights())
+        """,
+    )
 tutorial(
     "more_steps_than_images",
     "keras-2.2.4",

@@ -4,6 +4,7 @@ import ast
 import re
 
 from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.names import assigned_value
 from tfdebugkit.programs.tree import Node, ancestors, argument, last_name
 from tfdebugkit.targets.names.successors import keras_name
 
@@ -52,6 +53,9 @@ class KerasTensors:
             return self.holds(node.value if kind is ast.Subscript else node.operand)
         if kind in (ast.List, ast.Tuple):
             return any(map(self.holds, node.elts))
+        if kind is ast.Name and type(node.parent) is ast.Tuple:  # One of the names in `a, b = split(x)`.
+            whole = assigned_value(node.parent) if type(node.ctx) is ast.Store else None
+            return type(whole) is ast.Call and "shape" not in last_name(whole.func) and self.holds(whole)
         if kind is ast.Attribute:
             return node.attr in ("output", "input") and self._is_part_of_model(node.value)
         if kind is not ast.Call:

@@ -16,7 +16,7 @@ interpreter() {
 }
 
 interpreter tf115 3.7 tensorflow==1.15.5 'protobuf<3.21' 'h5py<3' scipy pyyaml six
-interpreter tf23 3.8 tensorflow-cpu==2.3.4 'protobuf<3.21' pyyaml
+interpreter tf23 3.8 tensorflow-cpu==2.3.4 'protobuf<3.21' pyyaml scipy==1.4.1
 interpreter tf213 3.10 tensorflow-cpu==2.13.1
 interpreter tf215 3.11 tensorflow-cpu==2.15.1
 

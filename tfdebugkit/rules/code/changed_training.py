@@ -12,7 +12,8 @@
 - A `class_weight` that is no dictionary was ignored, and now raises.
 - Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
   program gets a short helper that does so again. Without it, such a model often learns better.
-- The batches of an `ImageDataGenerator` began again if `steps_per_epoch` was larger than their number.
+- The batches of an `ImageDataGenerator` never ran out. Now they do if `steps_per_epoch` is not their number:
+  with `samples // batch_size`, every second epoch has one batch.
 - With arrays and `steps_per_epoch`, each step of standalone Keras took all the data. This has no repair.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
@@ -29,6 +30,7 @@ from tfdebugkit.programs.tree import (
     first_statement,
     has_unpacking,
     keyword,
+    last_name,
     position,
     text_in,
 )
@@ -143,12 +145,21 @@ def _steps_over_arrays(case: ProgramCase, call: Node) -> Iterator[Problem]:
 
 def _long_epochs(case: ProgramCase, call: Node) -> Iterator[Problem]:
     batches, steps = argument(call, 0, "x", "generator"), argument(call, None, "steps_per_epoch")
-    is_fixed = type(case.group.values.constant(steps)) is int
-    began_again = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2,))
-    if began_again and is_fixed and batches and case.group.is_image_flow(batches):
+    if not (steps and batches and case.group.is_image_flow(batches)):
+        return
+    is_rounded_down = any(
+        type(getattr(each, "op", None)) is ast.FloorDiv or last_name(getattr(each, "func", None)) == "int"
+        for each in case.group.values.sources(steps)
+    )
+    if is_rounded_down or type(case.group.values.constant(steps)) is int:
         patch = case.patch(call)
-        patch.wrap(batches, f"{patch.helper('repeating')}(", ")")
-        headline, so = "the batches began again when they ran out", "an epoch now ends with them"
+        began_with_each_epoch = case.meant(lambda stack: False, lambda stack: stack.tensorflow >= (2, 2))
+        most = f", {source_of(steps)}" if began_with_each_epoch else ""
+        patch.wrap(batches, f"{patch.helper('repeating')}(", f"{most})")
+        headline, so = (
+            "the batches began again before they ran out",
+            "an epoch now ends with the last of them",
+        )
         yield case.problem("warning", headline, steps, so, "repeat them", patch, is_dated=True)
 
 

@@ -82,6 +82,10 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
         elif node.attr == "_keras_shape":
             patch.rename(node, "shape")
             yield _gone(case, node, "_keras_shape", "write shape", patch)
+        elif node.attr.endswith("put_shape") and _is_indexed_twice(node) and group.is_layer_of_model(owner):
+            # The shapes of an InputLayer came in a list, and it has no input today.
+            patch.replace(node.parent, f"{operand(owner)}.output.shape")
+            yield _gone(case, node, f"InputLayer.{node.attr}", "write output.shape", patch)
         elif node.attr.endswith("put_shape") and case.group.is_layer_of_model(owner) and case.date.is_old:
             patch.rename(node, node.attr.replace("_", "."))
             yield _gone(case, node, f"Layer.{node.attr}", f"write {node.attr.replace('_', '.')}", patch)
@@ -90,6 +94,12 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
             yield _gone(
                 case, node, f"the {node.attr} of a Sequential that was not called", f"write {new}", patch
             )
+
+
+def _is_indexed_twice(shape: Node) -> bool:
+    """True for the attribute in `layers[0].input_shape[0][1]`."""
+    is_of_first = source_of(shape.parent).endswith(f"layers[0].{shape.attr}[0]")
+    return is_of_first and type(shape.parent.parent) is ast.Subscript
 
 
 def _nodes(case: ProgramCase) -> Iterator[Problem]:
