@@ -39,11 +39,15 @@ def key_of(name: str) -> bytes:
 
 
 def numpy_type(dtype: str) -> "np.dtype[Any]":
-    import ml_dtypes
     import numpy as np
 
     if dtype == "string":
         return np.dtype(object)
+    if dtype in np.sctypeDict:  # Importing ml_dtypes takes longer than all else in a short command.
+        return np.dtype(dtype)
+
+    import ml_dtypes
+
     return np.dtype(getattr(ml_dtypes, dtype, None) or dtype.removeprefix("q"))
 
 
