@@ -48,6 +48,7 @@ def fixed(files, name="main.py", **options):
         "import tensorflow as tf\nversion = tf.__version__\nif version < '2':\n    tf.log(1)",
         "import keras\nnet = keras.Sequential()\nif hasattr(net, 'fit_generator'):\n    net.fit_generator(1)",
         "try:\n    import tensorflow as tf\n    tf.contrib\nexcept AttributeError:\n    import tensorflow.compat.v1 as tf\ntf.Session()",
+        "import keras\nsizes = [each for each in keras.Sequential().input_shape]",
         "'tf.placeholder'  # keras.layers.core",
     ],
 )

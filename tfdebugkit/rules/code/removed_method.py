@@ -14,7 +14,7 @@ from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.keras_2_habits import OF_CALLS, sets_of_weights
 from tfdebugkit.programs.own_classes import LAYER, is_inside
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, last_name
+from tfdebugkit.programs.tree import Node, argument, call_of, chunk_of, last_name, parent_of
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
@@ -98,8 +98,8 @@ def _attributes(case: ProgramCase) -> Iterator[Problem]:
 
 def _is_indexed_twice(shape: Node) -> bool:
     """True for the attribute in `layers[0].input_shape[0][1]`."""
-    is_of_first = source_of(shape.parent).endswith(f"layers[0].{shape.attr}[0]")
-    return is_of_first and type(shape.parent.parent) is ast.Subscript
+    is_twice = type(shape.parent) is ast.Subscript and type(parent_of(shape.parent)) is ast.Subscript
+    return is_twice and source_of(shape.parent).endswith(f"layers[0].{shape.attr}[0]")
 
 
 def _nodes(case: ProgramCase) -> Iterator[Problem]:
