@@ -34,10 +34,11 @@ def keys_read(group: Group) -> Iterator[tuple[str, Node]]:
 
 
 def _is_history(group: Group, table: Node) -> bool:
+    if last_name(table) == "logs":
+        return True
     sources = [each for each in group.values.sources(table) if isinstance(each, ast.AST)]
-    if last_name(table) in ("history", "logs"):
-        # A callback may keep a history of its own, under keys of its own.
-        return last_name(table) == "logs" or not all(type(each) is ast.Dict for each in sources)
+    if last_name(table) == "history":  # A callback may keep one of its own, under keys of its own.
+        return not all(type(each) is ast.Dict for each in sources)
     return any(last_name(part) == "history" for each in sources for part in ast.walk(each))
 
 

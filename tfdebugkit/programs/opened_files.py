@@ -54,7 +54,7 @@ def _accesses(group: Group) -> Iterator[Access]:
     for use in group.tensorflow_uses(GRAPH_LOADERS):
         if use.call:
             yield Access("read", use.call, argument(use.call, 2 if "loader" in use.name else 0, "export_dir"))
-    for call in opens(group):
+    for call in group.builtin_calls("open"):
         yield Access("read", call, argument(call, 0, "file"))
 
 
@@ -66,10 +66,6 @@ def reloaded_models(group: Group) -> Iterator[Access]:
         is_saved = each.action == "load_model" and saved.intersection(values.texts(each.path)) - {GAP}
         if is_saved and not any(map(group.project.has_file, values.paths(each.path))):
             yield each
-
-
-def opens(group: Group) -> list[Node]:
-    return group.builtin_calls("open")
 
 
 def path_opened(group: Group, stream: Node) -> Node:

@@ -43,9 +43,9 @@ def fix_project(project: Project, out: Path, options: Options, request: Request)
     with tempfile.TemporaryDirectory(prefix="tfdebugkit-") as scratch:
         models = [repair_model(use, request, Path(scratch)) for use in uses]
         moved = {use.name for use, repair in zip(uses, models, strict=True) if repair.name != use.name}
+        repaired = {name for each in models for name in each.repaired}
         for case in port.cases:
-            case.moved_models = moved
-            case.repaired_files = {name for each in models for name in each.repaired}
+            case.moved_models, case.repaired_files = moved, repaired
         port.run()
         report, texts = _report(project, port, models, options)
         if request.diff:
