@@ -12,8 +12,8 @@
 - A `class_weight` that is no dictionary was ignored, and now raises.
 - Before TensorFlow 2, a frozen `BatchNormalization` used each batch's own statistics in training. The
   program gets a short helper that does so again. Without it, such a model often learns better.
-- The batches of an `ImageDataGenerator` never ran out. Now they do if `steps_per_epoch` is not their number:
-  with `samples // batch_size`, every second epoch has one batch.
+- The batches of an `ImageDataGenerator` began again in time. Now they run out if `steps_per_epoch` is not
+  their number: with `samples // batch_size`, every second epoch has one batch.
 - With arrays and `steps_per_epoch`, each step of standalone Keras took all the data. This has no repair.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
