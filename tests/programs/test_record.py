@@ -9,8 +9,9 @@ import pytest
 from tfdebugkit.engine.project.cases import target_stack
 from tfdebugkit.options import Options
 from tfdebugkit.targets.names import keywords, moves
+from tfdebugkit.targets.names.pages import recorded_members
 from tfdebugkit.targets.names.record import entries, signatures, signatures_in, stacks_with
-from tfdebugkit.targets.names.stacks import every_stack, legacy_stack, newest_stack, record_lines
+from tfdebugkit.targets.names.stacks import every_stack, legacy_stack, newest_stack
 from tfdebugkit.targets.names.successors import exists, successor
 
 
@@ -24,8 +25,7 @@ def resolves(name):
 
 
 def members_of(module):
-    line = next(line.decode() for line in record_lines() if line.startswith(f"{module} ".encode()))
-    return [f"{module}.{name}" for name in re.findall(r'"(\w+)":\[\[', line)]
+    return [f"{module}.{name}" for name in recorded_members(module)]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Write a report so that a failure leaves what was there before."""
 
 import os
-import secrets
 from pathlib import Path
 
 from tfdebugkit.report import UsageError
@@ -9,7 +8,7 @@ from tfdebugkit.report import UsageError
 
 def write_whole(path: Path, text: str) -> None:
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".tfdebugkit-{secrets.token_hex(4)}")
+    draft = target.with_name(f".tfdebugkit-{os.urandom(4).hex()}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(text, encoding="utf-8")

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from tfdebugkit.network.history.defaults import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3
+from tfdebugkit.network.history import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.keras_2_habits import HABITS, habits_in
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics

@@ -52,6 +52,8 @@ class Chunk:
         return self._offset(node.end_lineno, node.end_col_offset)
 
     def _offset(self, line: int, column_in_bytes: int) -> int:
+        if self.text.isascii():
+            return self.line_starts[line - 1] + column_in_bytes
         before = self.line(line).encode(errors="replace")[:column_in_bytes]
         return self.line_starts[line - 1] + len(before.decode(errors="ignore"))
 

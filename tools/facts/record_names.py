@@ -6,21 +6,21 @@ Each release is installed under FOLDER, and its names are resolved there. That n
 about 25 GB. A release whose FOLDER/NAME.json exists is not asked again.
 """
 
-import gzip
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from tfdebugkit.targets.names.pages import LIBRARIES, RECORD, page_of
 from tfdebugkit.targets.releases.catalogue import releases, requirements
 from tfdebugkit.targets.snapshot import release
 
-OUT = Path(__file__).resolve().parents[2] / "tfdebugkit/targets/names/names.txt.gz"
 PROBE = Path(__file__).with_name("names_probe.py")
 EARLY_TENSORFLOW = ["0.12", "1.0", "1.4", "1.8", "1.12"]
 STANDALONE_KERAS = ["1.2.2", "2.0.8", "2.1.6", "2.2.4", "2.3.1"]
@@ -104,11 +104,17 @@ def main(folder):
         for name, entry in entries.items():
             module, _, leaf = name.rpartition(".")
             modules[module][leaf][json.dumps(entry)] |= 1 << position
-    lines = [json.dumps([library.name for library in every])]
+    pages = defaultdict(list, {LIBRARIES: [json.dumps([library.name for library in every])]})
     for module, leaves in sorted(modules.items()):
         rows = {leaf: [[bits, json.loads(e)] for e, bits in found.items()] for leaf, found in leaves.items()}
-        lines.append(f"{module} {json.dumps(rows, separators=(',', ':'), sort_keys=True)}")
-    OUT.write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))
+        pages[page_of(module)].append(f"{module} {json.dumps(rows, separators=(',', ':'), sort_keys=True)}")
+    write(pages)
+
+
+def write(pages):
+    with zipfile.ZipFile(RECORD, "w") as record:
+        for name, lines in pages.items():
+            record.writestr(zipfile.ZipInfo(name), "\n".join(lines), zipfile.ZIP_DEFLATED, 9)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import ast
 import difflib
-import logging
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -106,7 +105,7 @@ def _tool(with_syntax: bool) -> Any:
         [f"fissix.fixes.fix_{name}" for name in sorted(names if with_syntax else NAME_FIXERS.split())],
         {"print_function": not with_syntax},
     )
-    tool.logger.setLevel(logging.CRITICAL)
+    tool.logger.setLevel("CRITICAL")
     tool.log_error = _raise
     return tool
 

@@ -1,7 +1,6 @@
 """Where a copy is written. It becomes OUT in one step, or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,7 +60,7 @@ def refuse_links_that_leave(model: Model) -> None:
 @contextmanager
 def staging_folder(out: Path) -> Iterator[Path]:
     """A hidden folder beside OUT, removed unless it has been renamed."""
-    stage = out.with_name(f".tfdebugkit-{secrets.token_hex(4)}")
+    stage = out.with_name(f".tfdebugkit-{os.urandom(4).hex()}")
     try:
         stage.mkdir(parents=True)
         yield stage

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tfdebugkit.engine.check.diagnosis import diagnose, finding
-from tfdebugkit.engine.fix.run import fix_model
 from tfdebugkit.engine.project.model_uses import ModelUse
 from tfdebugkit.formats.model import read_model
 from tfdebugkit.options import Options, Request
@@ -67,6 +66,8 @@ def _beside(use: ModelUse, request: Request, scratch: Path) -> ModelRepair:
 
 
 def _fix(use: ModelUse, options: Options, request: Request, scratch: Path) -> FixReport:
+    from tfdebugkit.engine.fix.model import fix_model
+
     out, path = scratch / str(len(list(scratch.iterdir()))), use.location.path
     try:
         return fix_model(use.location, str(out), options, request)

@@ -104,8 +104,10 @@ class Port:
             ):
                 # A path may be written in other programs than the one that saves under it.
                 for file in dict.fromkeys(edit.span.file for edit in repair.edits):
-                    own = repair._replace(edits=[edit for edit in repair.edits if edit.span.file == file])
-                    by_file[file].append((rule, replace(problem, repair=own)))
+                    own = [edit for edit in repair.edits if edit.span.file == file]
+                    is_whole = len(own) == len(repair.edits)
+                    part = problem if is_whole else replace(problem, repair=repair._replace(edits=own))
+                    by_file[file].append((rule, part))
         return by_file
 
     def _apply(self, problems: Problems) -> list[Program]:

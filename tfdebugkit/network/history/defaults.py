@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tfdebugkit.network.history import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3
 from tfdebugkit.network.history.layers import NEVER, Release
 from tfdebugkit.network.history.old_weights import is_from_cudnn
 from tfdebugkit.network.model import CUSTOM, Layer, Writer
 from tfdebugkit.network.settings import Difference, line_for
-
-# The weights of Keras 1 carry no version, and those from before it not even the names of layers.
-SOME_KERAS_1 = "1"
-BEFORE_KERAS_1 = "0"
-SOME_KERAS_3 = "3"
 
 _GATES: list[tuple[Release, Any]] = [((2, 3), "hard_sigmoid"), (NEVER, "sigmoid")]
 _CONVOLUTIONAL_GATES: list[tuple[Release, Any]] = [((3,), "hard_sigmoid"), (NEVER, "sigmoid")]

@@ -8,12 +8,12 @@ A recorded entry is a signature (a list), or one of these texts:
     unlisted             a private module, whose contents were not recorded
 """
 
-import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tfdebugkit.targets.names.stacks import Stacks, every_stack, record_lines, stacks_where
+from tfdebugkit.targets.names.pages import recorded_members
+from tfdebugkit.targets.names.stacks import Stacks, every_stack, stacks_where
 
 ROOTS = ("tensorflow", "keras", "tf_keras", "tf_slim")
 
@@ -67,14 +67,16 @@ def is_listed(name: str) -> bool:
 
 
 def members(module: str, stacks: Stacks) -> set[str]:
-    leaves = {leaf for each in entries(module, stacks) if each.is_module for leaf in _module(each.home)}
+    leaves = {
+        leaf for each in entries(module, stacks) if each.is_module for leaf in recorded_members(each.home)
+    }
     return {leaf for leaf in leaves if entries(f"{module}.{leaf}", stacks)}
 
 
 def methods(owner: str, stacks: Stacks | None = None) -> set[str]:
     """Those of a class whose methods were recorded."""
     stacks = stacks or every_stack()
-    leaves = {leaf for each in entries(owner, stacks) for leaf in _module(each.home)}
+    leaves = {leaf for each in entries(owner, stacks) for leaf in recorded_members(each.home)}
     return {leaf for leaf in leaves if entries(f"{owner}.{leaf}", stacks)}
 
 
@@ -100,7 +102,7 @@ def entries(name: str, stacks: Stacks) -> list[Entry]:
 
 
 def _members(holder: Entry, leaf: str) -> Iterator[Entry]:
-    rows, home = _module(holder.home).get(leaf), f"{holder.home}.{leaf}".lstrip(".")
+    rows, home = recorded_members(holder.home).get(leaf), f"{holder.home}.{leaf}".lstrip(".")
     is_open = holder.kind not in ("module", "attribute") or leaf.startswith("_")
     if is_open and not (rows and holder.kind in ("unlisted", "callable")):
         yield Entry(holder.stacks, home, "unknown")
@@ -138,13 +140,3 @@ def _signature(parameters: tuple[str, ...]) -> Signature:
 @cache
 def _stacks_holding(libraries: int) -> Stacks:
     return stacks_where(lambda stack: stack.libraries & libraries)
-
-
-@cache
-def _lines() -> dict[str, bytes]:
-    return {line[: line.find(b" ")].decode(): line for line in record_lines()[1:] if line}
-
-
-@cache
-def _module(name: str) -> dict[str, Any]:
-    return json.loads(_lines().get(name, b" {}").partition(b" ")[2])

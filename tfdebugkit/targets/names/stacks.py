@@ -1,17 +1,14 @@
 """The installations that programs were written for. A set of them is an integer with one bit for each."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
-from json import loads
-from pathlib import Path
 from typing import NamedTuple
 
+from tfdebugkit.targets.names.pages import recorded_libraries
 from tfdebugkit.targets.snapshot import release
 
 Release = tuple[int, ...]
 Stacks = int
-GZIP = 16 + zlib.MAX_WBITS
 FIRST_WITH_KERAS_3 = (2, 16)
 
 
@@ -30,14 +27,8 @@ class Stack(NamedTuple):
 
 
 @cache
-def record_lines() -> list[bytes]:
-    """The names of the libraries, and then a line for each module. Few are needed, so none is decoded."""
-    return zlib.decompress(Path(__file__).with_name("names.txt.gz").read_bytes(), GZIP, 8 << 20).split(b"\n")
-
-
-@cache
 def all_stacks() -> list[Stack]:
-    bits = {name: 1 << position for position, name in enumerate(loads(record_lines()[0]))}
+    bits = {name: 1 << position for position, name in enumerate(recorded_libraries())}
     tensorflows, kerases = (
         {release(name.split()[1]): bit for name, bit in bits.items() if name.startswith(package)}
         for package in ("tensorflow", "keras")

@@ -83,6 +83,7 @@ def _is_keras_module(path: str, is_last: bool) -> bool:
     )
 
 
+@cache
 def _homes(module: str) -> tuple[str, ...]:
     return next((homes for pattern, homes in KERAS_HOMES.items() if re.fullmatch(pattern, module)), (module,))
 

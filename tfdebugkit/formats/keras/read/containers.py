@@ -24,7 +24,8 @@ from tfdebugkit.formats.keras.hdf5.reader import Hdf5, open_hdf5
 from tfdebugkit.formats.keras.read import config_text
 from tfdebugkit.formats.keras.read.archive_pairing import OLD_LAYERS
 from tfdebugkit.formats.keras.read.shards import open_shards
-from tfdebugkit.network.history.defaults import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3, release_of_json
+from tfdebugkit.network.history import BEFORE_KERAS_1, SOME_KERAS_1, SOME_KERAS_3
+from tfdebugkit.network.history.defaults import release_of_json
 from tfdebugkit.network.model import Config, Writer
 from tfdebugkit.report import UsageError
 

@@ -8,7 +8,7 @@ from tfdebugkit.formats.keras.read.containers import Contents
 from tfdebugkit.formats.keras.read.hdf5_pairing import stored_lists
 from tfdebugkit.formats.keras.write.archive import PLACED
 from tfdebugkit.formats.weights import Variable, Weights
-from tfdebugkit.network.history.defaults import BEFORE_KERAS_1
+from tfdebugkit.network.history import BEFORE_KERAS_1
 from tfdebugkit.network.model import Array, Layer, Network, Weight, Writer
 from tfdebugkit.network.slots import slots
 
