@@ -161,3 +161,76 @@ idiom(
     "tensorflow-1.15",
     IDIOMS_ON_TF_KERAS,
 )
+idiom(
+    "a_star_import_that_rebinds_a_name",
+    """
+    import keras as K
+    from keras.layers import *
+    show(dense(loss=lambda labels, scores: K.sqrt(K.mean(K.square(scores - labels), axis=-1))).evaluate(x, y))
+    """,
+    "keras-2.1.6",
+)
+idiom(
+    "a_layer_with_a_decorator_of_keras",
+    """
+    from keras.legacy import interfaces
+    class Twice(layers.Dense):
+        @interfaces.legacy_dense_support
+        def __init__(self, units, **settings):
+            super().__init__(2 * units, **settings)
+    model = models.Sequential([Twice(2, input_dim=3)])
+    seed(model)
+    show(model.predict(x))
+    """,
+)
+idiom(
+    "a_merge_by_a_method",
+    """
+    class Metric:
+        def distance(self, pair):
+            return K.sum(K.square(pair[0] - pair[1]), axis=1, keepdims=True)
+        def build(self):
+            a, b = layers.Input((3,)), layers.Input((3,))
+            return models.Model([a, b], layers.Merge(mode=self.distance, output_shape=(1,))([a, b]))
+    show(Metric().build().predict([x, x[::-1]]))
+    """,
+    "keras-2.0.8",
+)
+idiom(
+    "modes_of_batch_normalization",
+    """
+    images, numbers = rng.rand(4, 2, 3, 3), []
+    for layer, data in [
+        (layers.BatchNormalization(mode=1, input_shape=(3,)), x),
+        (layers.BatchNormalization(mode=2, input_shape=(3,)), x),
+        (layers.BatchNormalization(mode=2, axis=1, input_shape=(2, 3, 3)), images),
+    ]:
+        model = models.Sequential([layer])
+        seed(model)
+        model.compile('sgd', 'mse')
+        numbers += [model.train_on_batch(data, data), model.predict(data)]
+    show(*numbers)
+    """,
+    "keras-1.2.2",
+)
+idiom(
+    "an_embedding_that_drops_words",
+    """
+    words = np.arange(4000).reshape(1, -1).repeat(2, axis=0)
+    model = models.Sequential([layers.Embedding(4000, 1, dropout=0.25, input_length=4000, init='one')])
+    model.compile(optimizers.SGD(lr=0.0), lambda labels, scores: K.square(scores[:1] - scores[1:]))
+    between_rows = model.train_on_batch(words, np.ones((2, 4000, 1)))
+    model.compile(optimizers.SGD(lr=0.0), 'mse')
+    variance = model.train_on_batch(words, np.ones((2, 4000, 1)))
+    show(between_rows, abs(variance - 1 / 3) < 0.05, model.predict(words)[0, :5])
+    """,
+    "keras-1.2.2",
+)
+idiom(
+    "a_policy_with_a_loss_scale",
+    """
+    from tensorflow.keras.mixed_precision import experimental as mixed
+    show(mixed.Policy('mixed_float16', loss_scale='dynamic').compute_dtype == 'float16')
+    """,
+    "tensorflow-2.3",
+)

@@ -28,11 +28,17 @@ def files_in(folder):
 
 
 def test_the_copy_may_lie_inside_and_leaves_out_what_is_not_the_projects(here):
-    others = [".git/config", "env/pyvenv.cfg", "env/old.py", "__pycache__/a.pyc", "data/a.csv", ".env"]
+    others = [".git/config", "env/pyvenv.cfg", "env/bin/old.py", "__pycache__/a.pyc", "data/a.csv", ".env"]
     write_project(".", {"main.py": OLD} | dict.fromkeys(others, "print 1"))
     report = tfdebugkit.fix(".", "fixed")
     assert files_in("fixed") == {"main.py", "requirements.txt", "data/a.csv", ".env"}
     assert ".git, __pycache__, env" in report.skipped[0].why and Path("main.py").read_text() == OLD
+
+
+def test_programs_in_a_folder_that_is_also_an_environment_are_ported(here):
+    write_project("p", {"code/main.py": OLD, "code/pyvenv.cfg": "", "code/Lib/site-packages/old.py": OLD})
+    assert tfdebugkit.fix("p", "out").ok
+    assert files_in("out") == {"code/main.py", "code/pyvenv.cfg", "requirements.txt"}
 
 
 def test_large_data_is_left_out_unless_it_is_asked_for(here, monkeypatch):

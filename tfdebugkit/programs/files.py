@@ -13,7 +13,6 @@ LEFT_OUT = {
     *(".git", ".hg", ".svn", ".tox", ".nox", ".idea", ".cache", ".ipynb_checkpoints"),
     *("__pycache__", "__MACOSX", "node_modules", "site-packages"),
 }
-ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 MOST_DEPTH = 64
 
 
@@ -78,4 +77,9 @@ def _is_left_out(folder: os.DirEntry[str]) -> bool:
         or name.startswith(".tfdebugkit-")
     ):
         return True
-    return any(os.path.exists(os.path.join(folder, mark)) for mark in ENVIRONMENT_MARKS)
+    path = Path(folder)
+    # `python -m venv .` makes an environment of the very folder that holds the user's programs.
+    is_only_environment = os.path.exists(path / "pyvenv.cfg") and not any(
+        map(is_program, map(str, path.glob("*")))
+    )
+    return is_only_environment or os.path.exists(path / "conda-meta")

@@ -11,7 +11,7 @@ from tfdebugkit.programs.guards import is_guarded
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.scopes import Scopes, bound_name
 from tfdebugkit.programs.source import Program, program_of
-from tfdebugkit.programs.tree import Node, call_of
+from tfdebugkit.programs.tree import Node, call_of, position
 from tfdebugkit.targets.names.record import is_listed, is_recorded, real_module, stacks_with
 from tfdebugkit.targets.names.stacks import keras_3_stacks
 
@@ -124,11 +124,27 @@ class Names:
     def _read(self, program: Program, name: str, at: Node) -> list[Origin]:
         scopes = self.scopes(program)
         if bindings := scopes.bindings(name, at):
-            return [origin for binder in bindings for origin in self.origins(binder)]
-        if not scopes.stars or hasattr(builtins, name):
+            bound = [origin for binder in bindings for origin in self.origins(binder)]
+            return scopes.stars and self._rebound(scopes, bindings, at) or bound
+        return [] if hasattr(builtins, name) else self._from_stars(scopes.stars, name)
+
+    def _rebound(self, scopes: Scopes, bindings: list[Node], at: Node) -> list[Origin]:
+        """What a later star import made of an imported name, if only that has the attribute read here."""
+        if not at or type(at.parent) is not ast.Attribute or type(bindings[0]) is not ast.alias:
             return []
+
+        def has_attribute(origin: Origin) -> bool:
+            return isinstance(origin, str) and is_listed(f"{origin}.{at.parent.attr}")
+
+        bound = self.origins(bindings[0])[0]
+        if not isinstance(bound, str) or not is_recorded(bound) or has_attribute(bound):
+            return []
+        later = [star for star in scopes.stars if position(star) > position(bindings[0])]
+        return list(filter(has_attribute, self._from_stars(later, at.id)))
+
+    def _from_stars(self, stars: list[Node], name: str) -> list[Origin]:
         found: list[list[Origin]] = []
-        for star in reversed(scopes.stars):
+        for star in reversed(stars):
             module = self.module_of(star.parent)
             if isinstance(module, OwnModule):
                 found.append(self.member(module, name))
@@ -176,8 +192,10 @@ class Names:
 
     def _comes_by_star(self, program: Program, name: str, at: Node) -> bool:
         scopes = self.scopes(program)
-        if not scopes.stars or scopes.bindings(name, at):
+        if not scopes.stars:
             return False
+        if bindings := scopes.bindings(name, at):
+            return bool(self._rebound(scopes, bindings, at))
         modules = (self.module_of(star.parent) for star in scopes.stars)
         own = (self.project.program_at(each.path) for each in modules if isinstance(each, OwnModule))
         return not any(each and self.scopes(each).bindings(name) for each in own)

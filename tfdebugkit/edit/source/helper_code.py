@@ -25,7 +25,10 @@ HELPERS = {
     "tensorflow.contrib.learn.preprocessing.VocabularyProcessor": "WordNumbering",
     "wrappers.scikit_learn.KerasClassifier": "keras_wrappers.KerasClassifier",
     "wrappers.scikit_learn.KerasRegressor": "keras_wrappers.KerasRegressor",
-    "legacy.interfaces.legacy_get_updates_support": "as_it_is",
+    **{
+        f"legacy.interfaces.legacy_{name}_support": "as_it_is"
+        for name in "get_updates recurrent dense embedding conv1d conv2d conv3d batchnorm dropout".split()
+    },
     "backend.symbolic": "as_it_is",
     "utils.has_arg": "has_arg",
     "utils.multi_gpu_model": "on_one_device",
@@ -49,7 +52,8 @@ HELPERS = {
 }
 FOLDER = Path(__file__).with_name("helpers")
 # These become part of a model, and are registered so that it can be saved and loaded.
-REGISTERED = ("old_hard_sigmoid", "OldBilinearUpSampling2D", "OldBidirectional", "SummedOverBatch")
+REGISTERED = ["old_hard_sigmoid", "OldBilinearUpSampling2D", "OldBidirectional", "SummedOverBatch"]
+REGISTERED += ["OldEmbedding", "OldBatchNormalization"]
 
 
 @cache

@@ -138,9 +138,12 @@ class Renaming:
         """No edits if mending its import mends it, and None if nothing replaces it."""
         patch, new = Patch(self.group, use.node, self.stacks), self.wanted(use.name)
         base, rest = self.wanted_import(use.base), use.name.removeprefix(use.base)
+        # The program's own import of this name stays, and may stand anywhere.
+        is_rebound = use.by_star and self.group.names.scopes(use.program).bindings(use.head.id, use.head)
         if (
             new
             and base
+            and not is_rebound
             and exists(base + rest, self.stacks)
             and (new == use.name or _is_same(base + rest, new))
         ):

@@ -1,8 +1,9 @@
 """A call gives an argument that the target no longer takes, or takes at another position.
 
 Keywords of Keras 1 and 2 get their new names, and arguments whose position has changed become keywords. One
-that changed no result, such as `workers`, is dropped. So is one that has its old default. A TensorFlow
-function that has lost a keyword is taken from `tf.compat.v1`. `changed-optimizer` covers the optimizers.
+that changed no result, such as `workers`, is dropped. So is one that has its old default. Keras 1's
+`Embedding(dropout=)` and `BatchNormalization(mode=)` get a short subclass. A TensorFlow function that has
+lost a keyword is taken from `tf.compat.v1`. `changed-optimizer` covers the optimizers.
 """
 
 import ast
@@ -58,9 +59,7 @@ def _keyword(case: ProgramCase, found: KerasCall, given: Node) -> Iterator[Probl
     earlier = signatures_in(f"{case.group.keras_root}.{found.key}", every_stack())
     old_defaults = {each.defaults[name] for each in earlier if name in each.defaults}
     value = case.group.values.constant(given.value)
-    is_default = (
-        value is not UNKNOWN and repr(value) in old_defaults or (name, value) == ("time_major", False)
-    )
+    is_default = value is not UNKNOWN and repr(value) in old_defaults or (name, value) in keywords.IMPLIED
     is_needless = name in keywords.WITHOUT_EFFECT or _is_listed(found, name, keywords.IGNORED_BY)
     old = case.old_signatures(found.key) if case.date.is_old and found.key.startswith("callbacks.") else []
     # Some callbacks took any keyword, and passed over those that they did not know.
@@ -72,6 +71,9 @@ def _keyword(case: ProgramCase, found: KerasCall, given: Node) -> Iterator[Probl
     if is_needless or is_default and not new or new and keyword(found.call, new):
         patch.drop(given)
         cure = "leave it out"
+    elif subclass := keywords.OF_SUBCLASSES.get((found.label, name)):
+        patch.replace(found.call.func, patch.helper(subclass))
+        cure = "use a subclass that does"
     elif (found.label, name) == ("to_categorical", "dtype"):
         patch.drop(given)
         patch.wrap(found.call, "", f".astype({source_of(given.value)})")

@@ -65,12 +65,16 @@ def _merges(case: ProgramCase) -> Iterator[Found]:
             continue
         given = argument(call, 1, "mode")
         mode = case.group.values.constant(given) if given else "sum"
-        if given and all(type(each) in FUNCTIONS for each in case.group.values.sources(given)):
+        if given and all(_is_function(case, each) for each in case.group.values.sources(given)):
             yield _merge(case, use.node, "Lambda", "a function")
         elif (
             isinstance(mode, str) and mode in MERGES and (mode != "cos" or not is_class and case.has_keras_3)
         ):
             yield _merge(case, use.node, MERGES[mode].title() if is_class else MERGES[mode], repr(mode))
+
+
+def _is_function(case: ProgramCase, source: Node) -> bool:
+    return type(source) in FUNCTIONS or getattr(source, "attr", None) in case.group.values.methods
 
 
 def _merge(case: ProgramCase, function: Node, new: str, mode: str) -> Found:

@@ -58,6 +58,13 @@ RENAMED_IN_TENSORFLOW = {
 RENAMED_VALUES = {"dim_ordering": {"th": "channels_first", "tf": "channels_last", "default": None}}
 # These counted examples, and their successors count batches.
 COUNT_EXAMPLES = ("samples_per_epoch", "nb_val_samples", "val_samples")
+# No layer of today does what these did, so a helper's subclass takes them.
+OF_SUBCLASSES = {
+    ("Embedding", "dropout"): "OldEmbedding",
+    ("BatchNormalization", "mode"): "OldBatchNormalization",
+}
+# The value that today's Keras always takes.
+IMPLIED = (("time_major", False), ("loss_scale", "dynamic"), ("loss_scale", "auto"))
 # Leaving these out changes no result.
 WITHOUT_EFFECT = {
     *("workers", "use_multiprocessing", "max_queue_size", "max_q_size", "nb_worker", "pickle_safe"),

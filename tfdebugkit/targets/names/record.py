@@ -51,16 +51,19 @@ def stacks_that_import(module: str) -> Stacks:
     return _union([each for each in found if each.kind in ("module", "unlisted", "unknown")])
 
 
+@cache
 def is_module(name: str, stacks: Stacks | None = None) -> bool:
     return any(each.is_module for each in entries(name, stacks or every_stack()))
 
 
+@cache
 def real_module(name: str) -> str:
     """Old modules of Keras passed on their own imports: `keras.layers.K` is `keras.backend`."""
     homes = {each.home if each.is_module else name for each in entries(name, every_stack())}
     return name if name in homes or not homes else min(homes, key=len)
 
 
+@cache
 def is_listed(name: str) -> bool:
     """True if some release is known to have the name."""
     return any(each.kind != "unknown" for each in entries(name, every_stack()))
@@ -86,6 +89,7 @@ def signatures(name: str) -> list[tuple[Stacks, Signature]]:
     return [(each.stacks, _signature(each.parameters)) for each in found if each.kind == "callable"]
 
 
+@cache
 def signatures_in(name: str, stacks: Stacks) -> list[Signature]:
     return [signature for where, signature in signatures(name) if where & stacks]
 
