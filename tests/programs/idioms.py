@@ -234,3 +234,18 @@ idiom(
     """,
     "tensorflow-2.3",
 )
+idiom(
+    "private_paths_beside_a_session",
+    """
+    from tensorflow.python.keras.layers import LSTM, BatchNormalization
+    from tensorflow.python.keras.utils import Sequence
+    model = models.Sequential([BatchNormalization(input_shape=(3, 1))])
+    model.add(LSTM(2, recurrent_activation='sigmoid'))
+    seed(model)
+    model.add_loss(K.mean(model.output))
+    modes = tf.estimator.ModeKeys
+    show(model.predict(x[..., None]), [modes.TRAIN, modes.EVAL, modes.PREDICT] == ['train', 'eval', 'infer'])
+    """,
+    "tensorflow-1.15",
+    IDIOMS_ON_TF_KERAS,
+)

@@ -514,3 +514,13 @@ def test_a_handler_around_the_main_loop_guards_nothing(here):
         f"import tensorflow as tf\ntry:\n    for _ in range(2):\n{loop}        tf.log(x)\nexcept:\n    pass"
     )
     assert b"tf.compat.v1.log(x)" in fixed({"main.py": text})
+
+
+def test_a_stray_script_with_a_session_leaves_the_others_eager(here):
+    start = "import tensorflow as tf\nfrom shared import twice\n"
+    eager = start + "tf.random.set_seed(1)\nprint(twice(tf.constant(3.0)).numpy())\n"
+    graph = start + "x = tf.placeholder(tf.float32)\nprint(tf.Session().run(twice(x), {x: 3.0}))\n"
+    shared = "import numpy as np\nimport tensorflow as tf\ntwice = lambda x: tf.multiply(x, np.float(2))\n"
+    files = {"main.py": eager, "other.py": eager, "profile_it.py": graph, "shared.py": shared}
+    assert fixed(files) == eager.encode()
+    assert printed_by(["out"]) == printed_by(["out"], "profile_it.py") == [6.0]

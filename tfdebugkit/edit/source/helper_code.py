@@ -14,6 +14,8 @@ HELPERS = {
     "tensorflow.contrib.layers.xavier_initializer": "contrib_xavier_initializer",
     "tensorflow.contrib.layers.xavier_initializer_conv2d": "contrib_xavier_initializer",
     "tensorflow.contrib.training.HParams": "HParams",
+    "tensorflow.contrib.learn.ModeKeys": "ModeKeys",
+    "tensorflow.estimator.ModeKeys": "ModeKeys",
     "tensorflow.contrib.legacy_seq2seq.sequence_loss_by_example": "sequence_loss_by_example",
     "tensorflow.nn.seq2seq.sequence_loss_by_example": "sequence_loss_by_example",
     "tensorflow.models.rnn.seq2seq.sequence_loss_by_example": "sequence_loss_by_example",

@@ -16,6 +16,7 @@ from tfdebugkit.programs.keras_2_habits import restored_objects
 from tfdebugkit.programs.opened_files import accesses
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import SideFiles
+from tfdebugkit.programs.strays import apart_from_strays
 from tfdebugkit.rules.code.saved_file_name import new_names
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.targets.names.stacks import Stacks, nearest_stack, stacks_where
@@ -36,7 +37,8 @@ def undated_case(project: Project, options: Options) -> ProgramCase:
 
 def cases_of(project: Project, options: Options, python_2: set[str]) -> list[ProgramCase]:
     target, files = target_stack(options), SideFiles(project, cache(partial(keras_file_facts, project)))
-    dates = {group: _date_of(group, files, options, python_2) for group in groups_of(project)}
+    groups = (part for group in groups_of(project) for part in apart_from_strays(group))
+    dates = {group: _date_of(group, files, options, python_2) for group in groups}
     _share_dates(dates)
     cases = [
         ProgramCase(group, options, files, target, date, destination_of(group, date, target), python_2)

@@ -49,7 +49,13 @@ class Port:
         return problems
 
     def run(self) -> None:
-        self.cases = [self._port(case) for case in self.cases]
+        ported: set[Program] = set()
+        for position, case in enumerate(self.cases):
+            # A stray script imports modules that another group has edited since they were read.
+            paths = (path for each in case.group.programs for path in self.project.imported_by(each))
+            is_stale = not ported.isdisjoint(map(self.project.program_at, paths))
+            self.cases[position] = self._port(after_edits(case, self.project) if is_stale else case)
+            ported.update(self.cases[position].group.programs)
         texts = [program.text for program in self.project.programs.values()]
         if saved := [
             name for name in REGISTERED if any(re.search(rf"(def|class) {name}\(", text) for text in texts)

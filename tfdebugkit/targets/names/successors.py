@@ -102,6 +102,9 @@ def exists(name: str, stacks: Stacks) -> bool:
         return False
     if stacks == legacy_stack() and HAS_LEGACY_CLASS.match(name):
         return False
+    # A third Keras, which is no longer kept up, and whose layers mix with those of neither.
+    if stacks == legacy_stack() and name.startswith("tensorflow.python.keras.") and successor(name, stacks):
+        return False
     if name in GONE_PRIVATE_NAMES:
         return newest_tensorflow(stacks) < (1, 5)
     moved = _prefix_among(name, OTHER_MOVES)
