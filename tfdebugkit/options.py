@@ -233,6 +233,8 @@ class Options:
     ).field(())
     # The classes and functions that the programs around a model define.
     project_names: frozenset[str] = frozenset()
+    # The keys of the `custom_objects` with which each of those programs loads it.
+    given_objects: frozenset[str] = frozenset()
     # In a project, a Keras model's copy has the names of its files, and so their form.
     copy_names: tuple[str, ...] = ()
     # The graph is to be called from TensorFlow 2, which refuses every op that was ever removed.

@@ -18,12 +18,12 @@ def dense(optimizer='sgd', loss='mse', metrics=None, **settings):
 IDIOMS_ON_KERAS_3, IDIOMS_ON_TF_KERAS = {}, {}
 
 
-def idiom(name, main, writer="keras-2.2.4", table=IDIOMS_ON_KERAS_3):
+def idiom(name, main, writer="keras-2.2.4", table=IDIOMS_ON_KERAS_3, **others):
     package, version = writer.split("-")
     start = START.format(keras="keras" if package == "keras" else "tensorflow.keras")
     table[name] = (
         writer,
-        scripts(start + dedent(main)) | {"requirements.txt": PINS[package].format(version)},
+        scripts(start + dedent(main), **others) | {"requirements.txt": PINS[package].format(version)},
     )
 
 

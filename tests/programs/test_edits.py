@@ -524,3 +524,24 @@ def test_a_stray_script_with_a_session_leaves_the_others_eager(here):
     files = {"main.py": eager, "other.py": eager, "profile_it.py": graph, "shared.py": shared}
     assert fixed(files) == eager.encode()
     assert printed_by(["out"]) == printed_by(["out"], "profile_it.py") == [6.0]
+
+
+@pytest.mark.parametrize(
+    ("line", "headline"),
+    [
+        ("keras.optimizers.SGD(clipnorm=1.0, clipvalue=0.5)", "SGD no longer clips by both norm and value"),
+        ("model.optimizer.lr = 0.1", "assigning lr had no effect on a model that had already trained"),
+    ],
+)
+def test_a_habit_of_optimizers_without_a_port_is_still_reported_in_the_copy(here, line, headline):
+    text = f"import keras\nmodel = keras.Sequential()\nmodel.fit(x, y, epochs=1)\n{line}\n"
+    report = tfdebugkit.fix(write_project("p", {"main.py": text} | OLD_KERAS), "out", quick=True)
+    assert [each.headline for each in report.findings] == [headline]
+
+
+@pytest.mark.parametrize(("pin", "found"), [("==2.3.0", 1), ("==2.4.0", 0), ("<2.10", 1), ("", 0)])
+def test_a_softmax_before_binary_entropy_counts_only_before_tensorflow_2_4(here, pin, found):
+    text = "from tensorflow import keras\nmodel = keras.Sequential([keras.layers.Dense(2, 'softmax')])\n"
+    text += "model.compile('sgd', 'binary_crossentropy')\n"
+    findings = faults({"main.py": text, "requirements.txt": f"tensorflow{pin}"})
+    assert [(each.rule, bool(each.fix)) for each in findings] == [("changed-loss", "==" in pin)] * found

@@ -13,6 +13,8 @@ import pytest
 
 import tfdebugkit
 from tests.programs.running import write_project
+from tests.programs.test_same_numbers import original
+from tests.programs.training import TRAINING_ON_KERAS_3
 from tests.support import command
 from tfdebugkit.engine.project import copying
 from tfdebugkit.engine.project.running import command_words
@@ -236,3 +238,10 @@ def test_a_missing_op_is_shown_where_the_program_loads_its_graph(here):
     (finding,) = tfdebugkit.check(write_project("p", {"main.py": text})).findings
     assert (finding.rule, Path(finding.file).name, finding.line) == ("missing-op", "main.py", 3)
     assert "frozen.pb" in finding.message and "GatherTree" in finding.headline
+
+
+def test_a_model_keeps_the_losses_that_its_program_gives_and_is_verified_without_them(here):
+    name = "training_goes_on_with_own_functions"
+    report = tfdebugkit.fix(original(name, TRAINING_ON_KERAS_3[name][1], here), "out")
+    assert report.ok and any("verified: runs" in each.details for each in report.applied)
+    assert [each.check for each in report.skipped if "the project's own dice" in each.why] == ["compiling"]

@@ -14,6 +14,7 @@ from tests.programs.generated import generated
 from tests.programs.idioms import IDIOMS_ON_KERAS_3, IDIOMS_ON_TF_KERAS
 from tests.programs.running import RECORDING, printed_by, write_project
 from tests.programs.tensorflow_2 import ON_KERAS_3, ON_TF_KERAS
+from tests.programs.training import TRAINING_ON_KERAS_3, TRAINING_ON_TF_KERAS
 from tests.programs.tutorials import TUTORIALS
 from tests.programs.written import PROGRAMS
 
@@ -82,7 +83,8 @@ def ported(name, files, folder):
     assert report.project, report
     is_on_tf_keras = any(each.startswith("tf-keras") for each in report.requires)
     assert is_on_tf_keras == (
-        name in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS, *IDIOMS_ON_TF_KERAS}
+        name
+        in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS, *IDIOMS_ON_TF_KERAS, *TRAINING_ON_TF_KERAS}
     )
     assert tfdebugkit.fix(report.project, diff=True, quick=True).diff == ""
     assert tfdebugkit.check(report.project).ok
@@ -149,9 +151,22 @@ def test_idioms(table, tmp_path):
     )
 
 
+@pytest.mark.parametrize("table", [TRAINING_ON_KERAS_3, TRAINING_ON_TF_KERAS], ids=["keras 3", "tf-keras"])
+def test_habits_of_training(table, tmp_path):
+    folders = [ported(name, files, tmp_path) for name, (_, files) in table.items()]
+    assert differences(list(table), folders) == {}
+
+
 @pytest.mark.exhaustive
 def test_each_habit_goes_wrong_as_it_stands(tmp_path):
-    habits = ON_KERAS_3 | ON_TF_KERAS | IDIOMS_ON_KERAS_3 | IDIOMS_ON_TF_KERAS
+    habits = (
+        ON_KERAS_3
+        | ON_TF_KERAS
+        | IDIOMS_ON_KERAS_3
+        | IDIOMS_ON_TF_KERAS
+        | TRAINING_ON_KERAS_3
+        | TRAINING_ON_TF_KERAS
+    )
     folders = [original(name, files, tmp_path) for name, (_, files) in habits.items()]
     assert differences(list(habits), folders).keys() == habits.keys()
 

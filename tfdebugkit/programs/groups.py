@@ -191,13 +191,17 @@ class Group:
         makers = [last_name(getattr(each, "func", None)) for each in self.values.sources(node)]
         return self.mentions("ImageDataGenerator") and all(each in FLOWS for each in makers or [""])
 
-    def number_of_outputs(self, model: Node) -> int:
-        """1 unless the value is known to be one `Model` that is given a list of outputs."""
+    def number_of_outputs(self, model: Node) -> int | None:
+        """1 unless the value is one `Model` that is given a list of outputs. None for a computed list."""
         calls = [each for each in self.values.sources(model) if type(each) is ast.Call]
         if len(calls) != 1 or self.keras_key(calls[0].func) != "models.Model":
             return 1
-        outputs = argument(calls[0], 1, "outputs", "output")
-        return len(outputs.elts) if type(outputs) is ast.List else 1
+        given = argument(calls[0], 1, "outputs", "output")
+        outputs, *others = (given and self.values.sources(given)) or [None]
+        if others or type(outputs) not in (ast.List, ast.ListComp):
+            return 1
+        is_whole = type(outputs) is ast.List and (outputs is given or not self.method_calls("append"))
+        return len(outputs.elts) if is_whole else None
 
     def may_be_model(self, attribute: Node) -> bool:
         """For a method of Keras's models: false if it is the project's own, or a library's function."""

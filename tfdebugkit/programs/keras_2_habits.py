@@ -21,6 +21,7 @@ from tfdebugkit.programs.tree import (
     Node,
     ancestors,
     argument,
+    enclosing,
     keyword,
     last_name,
     parent_of,
@@ -226,8 +227,20 @@ def _old_constructors(group: Group) -> Iterator[Node]:
         is_to_keras = last_name(getattr(call.func.value, "func", None)) == "super"
         if is_to_keras and is_inside(group, call, r"layers\.Layer|models\.Model"):
             name = argument(call, None, "name")
-            if keyword(call, "dynamic") or "/" in (text_in(name) or ""):
+            if (
+                keyword(call, "dynamic")
+                or call.args
+                and text_in(call.args[0])
+                and _is_of_base(group, call)
+                or "/" in (text_in(name) or "")
+            ):
                 yield call
+
+
+def _is_of_base(group: Group, call: Node) -> bool:
+    """True in a class whose parent is Keras's plain layer or model."""
+    bases = enclosing(call, ast.ClassDef).bases
+    return any(group.keras_key(each) in ("layers.Layer", "models.Model") for each in bases)
 
 
 def _lost_attributes(group: Group) -> Iterator[Node]:
@@ -262,7 +275,11 @@ HABITS = (
         "Keras 3 has no form that loads without the code of its layers", _saved_with_own_layers, raises=True
     ),
     Habit("Keras 3 does not look up an activation's name among the custom objects", _registered_activations),
-    Habit("a Keras 3 layer takes no dynamic=, and no slash in its name", _old_constructors, raises=True),
+    Habit(
+        "a Keras 3 layer takes no dynamic=, and no name by position or with a slash",
+        _old_constructors,
+        raises=True,
+    ),
     Habit("a Keras 3 model lacks this attribute", _lost_attributes, raises=True),
     Habit("a Keras 3 layer has a read-only attribute of this name", _taken_attributes, raises=True),
     Habit("a tf.function takes the weights of Keras 3 for constants", _weights_as_arguments),

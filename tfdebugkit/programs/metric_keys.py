@@ -15,11 +15,16 @@ REPORTED_AS = {
     "mape": "mean_absolute_percentage_error",
     "msle": "mean_squared_logarithmic_error",
 }
+PLACE_OF_MONITOR = {
+    "callbacks.EarlyStopping": 0,
+    "callbacks.ReduceLROnPlateau": 0,
+    "callbacks.ModelCheckpoint": 1,
+}
 
 
 def keys_read(group: Group) -> Iterator[tuple[str, Node]]:
-    for _, use in group.keras_calls(r"callbacks\.\w+"):
-        if monitor := argument(use.call, None, "monitor"):
+    for key, use in group.keras_calls(r"callbacks\.\w+"):
+        if monitor := argument(use.call, PLACE_OF_MONITOR.get(key), "monitor"):
             yield from ((text, monitor) for text in group.values.texts(monitor))
     for _, use in group.keras_calls(r"callbacks\.ModelCheckpoint"):
         for part in group.values.sources(path) if (path := argument(use.call, 0, "filepath")) else ():
@@ -28,9 +33,10 @@ def keys_read(group: Group) -> Iterator[tuple[str, Node]]:
     lookups = [(each.value, each.slice) for each in group.nodes(ast.Subscript) if type(each.ctx) is ast.Load]
     gets = filter(None, map(call_of, group.attributes("get")))
     for table, key in lookups + [(call.func.value, call.args[0]) for call in gets if call.args]:
-        text = text_in(key)
-        if text and text.endswith((*REPORTED_AS, *REPORTED_AS.values(), "lr")) and _is_history(group, table):
-            yield text, key
+        is_passed = type(key) is ast.Name and last_name(table) == "history"
+        for text in group.values.texts(key) if is_passed else [text_in(key) or ""]:
+            if text.endswith((*REPORTED_AS, *REPORTED_AS.values(), "lr")) and _is_history(group, table):
+                yield text, key
 
 
 def _is_history(group: Group, table: Node) -> bool:

@@ -68,6 +68,14 @@ def reloaded_models(group: Group) -> Iterator[Access]:
             yield each
 
 
+def custom_objects(group: Group, loading: Node) -> dict[str, Node]:
+    """Those that a call of `load_model` is given in a dictionary that is written out."""
+    given = argument(loading, 1, "custom_objects")
+    tables = [each for each in group.values.sources(given) if type(each) is ast.Dict] if given else []
+    pairs = (pair for table in tables for pair in zip(map(text_in, table.keys), table.values, strict=True))
+    return {key: value for key, value in pairs if key}
+
+
 def path_opened(group: Group, stream: Node) -> Node:
     """The path of the `open` that gave a stream, or None."""
     call = open_call(group, stream)

@@ -50,4 +50,4 @@ def matches(pattern: str, name: str) -> bool:
     for part in parts[1:-1]:
         if (at := name.find(part, at)) < 0:
             return False
-    return len("".join(parts)) > len(".hdf5")
+    return not re.fullmatch(r"\W*(h5|hdf5)?", "".join(parts))

@@ -27,6 +27,7 @@ class KerasFileFacts(NamedTuple):
     vocabulary: int | None = None  # the rows of its one embedding
     classes: int | None = None  # the size of its one output
     features: int | None = None  # the last size of its one input
+    is_sequential: bool = False
 
 
 @dataclass

@@ -45,6 +45,26 @@ def nadam_in_training(group: Group) -> Iterator[Node]:
                 yield given
 
 
+def short_epochs_over_arrays(group: Group) -> Iterator[Node]:
+    """Each `steps_per_epoch` beside arrays that is rounded down, and so may leave a batch over."""
+    for call in group.method_calls("fit"):
+        steps = argument(call, None, "steps_per_epoch")
+        if (
+            steps
+            and argument(call, 1, "y")
+            and group.is_model(call.func.value)
+            and is_rounded_down(group, steps)
+        ):
+            yield steps
+
+
+def is_rounded_down(group: Group, count: Node) -> bool:
+    return any(
+        type(getattr(each, "op", None)) is ast.FloorDiv or last_name(getattr(each, "func", None)) == "int"
+        for each in group.values.sources(count)
+    )
+
+
 def shared_optimizers(group: Group) -> Iterator[Node]:
     """Each optimizer that is compiled into several models, or into one whose trainable layers change."""
     compiled: dict[Node, list[Node]] = defaultdict(list)

@@ -19,6 +19,7 @@ class KerasSource(Source):
     container: str
     path: str
     weights: str | None  # if they are in another file
+    compiles: bool = True  # False if its losses or metrics need code that is not at hand
 
 
 @dataclass(eq=False, repr=False)

@@ -85,7 +85,7 @@ def _load(
             text = json.loads(text)
         model = getattr(keras.models, "model_from_" + container)(text, custom_objects=custom)
     elif not is_original:
-        model = keras.models.load_model(path, custom_objects=custom)
+        model = keras.models.load_model(path, custom_objects=custom, compile=source["compiles"])
     else:
         model = _load_original(keras, path, container, custom, compiled)
     if source["weights"]:

@@ -38,6 +38,7 @@ from tfdebugkit.network.custom import (
     text_functions,
 )
 from tfdebugkit.network.history import releases
+from tfdebugkit.network.history.compile_settings import keep_own_functions
 from tfdebugkit.network.history.layers import CODE
 from tfdebugkit.network.history.objects import class_and_config
 from tfdebugkit.network.model import (
@@ -63,15 +64,18 @@ def adapt(
     supplied: set[str],
     corner_resize: bool = False,
     values: Config | None = None,
+    own_functions: frozenset[str] = frozenset(),
 ) -> Adaptation:
     """`supplied` are the names that the user has code for, and `values` the globals that Lambdas may use.
 
-    `corner_resize` settles EITHER_RESIZE.
+    `corner_resize` settles EITHER_RESIZE. `own_functions` may stay among the losses and metrics.
     """
     assert original.origin is not None
     network, writer = original.copy(), original.origin.writer
     network.origin = replace(original.origin, adapted_for=target.release)
-    result = Adaptation(network, dropped=list(original.origin.dropped))
+    if own_functions and network.origin.compile_config:
+        keep_own_functions(network, own_functions)
+    result = Adaptation(network, dropped=list(network.origin.dropped))
     steps = _Steps(result, writer)
     steps.code(supplied, values or {}, target)
     steps.text_functions(target)

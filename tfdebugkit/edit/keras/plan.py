@@ -34,7 +34,9 @@ class Plan:
         tensorflow = release(self.options.written_by or "")
         corner_resize = bool(tensorflow and tensorflow < (1, 15))
         values = defined_values(self.options.custom_objects)
-        return adapt(self.network, self.target, self.supplied, corner_resize, values)
+        return adapt(
+            self.network, self.target, self.supplied, corner_resize, values, self.options.given_objects
+        )
 
     @cached_property
     def obstacles(self) -> list[Obstacle]:

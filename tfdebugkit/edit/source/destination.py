@@ -18,6 +18,7 @@ from tfdebugkit.programs.training_habits import (
     has_symbolic_loss,
     nadam_in_training,
     shared_optimizers,
+    short_epochs_over_arrays,
 )
 from tfdebugkit.programs.tree import (
     Node,
@@ -93,6 +94,10 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
         return is_old("(Interactive)?Session")
     if date.is_old and any(group.keras_calls(r"backend\.(gradients|placeholder)")):
         return True
+    if date.is_old and any(
+        keyword(use.call, "updates") for _, use in group.keras_calls(r"backend\.function")
+    ):
+        return True
     if date.is_old and (has_symbolic_loss(group) or _takes_session(group, target)):
         return True
     makers = (name for call in group.method_calls("run") for name in group.makers(call.func.value))
@@ -156,6 +161,9 @@ def _needs_of_keras_2(group: Group, date: Date, target: Stacks, is_graph: bool) 
             yield "an optimizer of Keras 3 serves only the variables of its first step", node
         for node in nadam_in_training(group):
             yield "the momentum of Keras 3's Nadam rises 250 times as fast", node
+    if date.is_old and date.verdict(lambda stack: stack.tensorflow >= (2, 2)) is not False:
+        for node in short_epochs_over_arrays(group):
+            yield "Keras 3 ends an epoch where the arrays end, so that every second one is short", node
     if date.is_old and group.has_masks:
         for _, use in group.keras_calls(MERGING):
             yield "Keras 3 merges masks by other rules", use.call

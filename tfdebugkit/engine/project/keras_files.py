@@ -50,6 +50,7 @@ def keras_file_facts(project: Project, name: str) -> KerasFileFacts | None:
         embeddings[0] if len(embeddings) == 1 else None,
         _last_size([tensor.shape for tensor in network.output_tensors]),
         _last_size([tensor.shape for tensor in network.input_tensors]),
+        network.sequential,
     )
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from tfdebugkit.formats.locate import locate
 from tfdebugkit.formats.location import Location, Reached
 from tfdebugkit.options import Options
-from tfdebugkit.programs.opened_files import Access, accesses
+from tfdebugkit.programs.opened_files import Access, accesses, custom_objects
 from tfdebugkit.programs.path_literals import last_literals
 from tfdebugkit.programs.project import Project
+from tfdebugkit.programs.tree import argument
 from tfdebugkit.programs.values import GAP
 from tfdebugkit.report import FAMILIES
 from tfdebugkit.rules import rules_for
@@ -72,7 +73,9 @@ def model_uses(project: Project, cases: list[ProgramCase], options: Options) -> 
             for e in (location.path, *map(str, location.files.values()))
         )
         loads = [load for each in dict.fromkeys([name, *files]) for load in by_path.get(each, ())]
-        use = ModelUse(location, name, files, options, loads, is_unclear)
+        use = ModelUse(
+            location, name, files, replace(options, given_objects=_given(loads)), loads, is_unclear
+        )
         is_replaced = not loads and use.name_beside != name and use.name_beside in by_path
         users = [case for case, _ in loads] or of_keras
         if is_replaced or use.is_keras_file and loads and all(_fills_built_model(*load) for load in loads):
@@ -83,8 +86,19 @@ def model_uses(project: Project, cases: list[ProgramCase], options: Options) -> 
             and options.target.keras.is_keras_3
             and not any(e.has_keras_3 for e in users)
         ):
-            use.options = replace(options, target_release=LAST_WITH_KERAS_2, python=None, quick=True)
+            use.options = replace(use.options, target_release=LAST_WITH_KERAS_2, python=None, quick=True)
         yield use
+
+
+def _given(loads: list[Load]) -> frozenset[str]:
+    """The names that every call which loads and compiles the model has among its custom objects."""
+    keys = [
+        frozenset(custom_objects(case.group, access.call))
+        for case, access in loads
+        if access.action == "load_model"
+        and case.group.values.constant(argument(access.call, 2, "compile")) is not False
+    ]
+    return frozenset.intersection(*keys) if keys else frozenset()
 
 
 def _judging_only_files(options: Options) -> Options:

@@ -167,8 +167,9 @@ class Port:
 def _lacking_helpers(case: ProgramCase, names: list[str]) -> Problems:
     """A model that is saved with a helper in it loads only where that helper is defined."""
     problems = []
+    is_ported = case.has_keras_3 or case.destination.needs_keras_2
     for _, use in (
-        case.group.keras_calls(r"(models|saving)\.(load_model|model_from_json)") if case.has_keras_3 else ()
+        case.group.keras_calls(r"(models|saving)\.(load_model|model_from_json)") if is_ported else ()
     ):
         patch = case.patch(use.call)
         for name in names:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tfdebugkit.advice import advise
+from tfdebugkit.edit.keras.load_errors.object_obstacles import own_functions
 from tfdebugkit.engine.run.keras import KerasRunner, flat_names
 from tfdebugkit.engine.run.runner import Arrays, needs_trust
 from tfdebugkit.engine.run.trust import object_loader_risk
@@ -36,6 +37,12 @@ def keras_runs(evidence: Evidence, source: KerasSource, interpreter: Interpreter
     network, request, options = evidence.model.network, evidence.request, evidence.options
     assert network is not None
     outputs, is_copy = list(flat_names(network.outputs)), evidence.is_of_copy
+    origin, own = network.origin, options.project_names | options.given_objects
+    compiled_with = [] if options.custom_objects or not origin else own_functions(origin, own)
+    if compiled_with:
+        source = replace(source, compiles=False)
+        why = advise("it needs the project's own {}, which only {--run} runs", compiled_with[0])
+        evidence.skip("compiling", why)
     runner = KerasRunner(
         network, source, interpreter, outputs, options.custom_objects, request.trust, is_copy
     )
@@ -62,7 +69,7 @@ def keras_runs(evidence: Evidence, source: KerasSource, interpreter: Interpreter
         )
     are_doubtful = not request.reference and not _shapes_are_certain(evidence, network)
     yield Run(runner, feeds, outcome, references, are_doubtful)
-    if is_copy and network.compile_config and outcome.outputs and not evidence.has_error:
+    if is_copy and source.compiles and network.compile_config and outcome.outputs and not evidence.has_error:
         original = _original_runner(evidence, runner, python) if python and evidence.compared_with else None
         check_training(evidence, runner, original, feeds, outcome.outputs)
 

@@ -1,5 +1,7 @@
 """The optimizer, losses and metrics of any release as Keras 3's compile config, where they are built in."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from tfdebugkit.network.history.layers import keras3
@@ -37,12 +39,12 @@ class NotBuiltIn(Exception):
     pass
 
 
-def current_settings(origin: Origin, network: Network) -> Config | None:
+def current_settings(origin: Origin, network: Network, own: Collection[str] = ()) -> Config | None:
     """None if the model cannot be compiled as it was. What is left out is added to `origin.dropped`."""
     written, writer, dropped = origin.compile_config or {}, origin.writer, origin.dropped
     settings: Config = {}
     try:
-        settings["loss"] = _nest(written.get("loss"), "losses", writer, None)
+        settings["loss"] = _nest(written.get("loss"), "losses", writer, None, own)
     except NotBuiltIn as unknown:
         dropped.append(f"the loss {unknown}, which is not built in: compile the model before you train it")
         return None
@@ -54,12 +56,21 @@ def current_settings(origin: Origin, network: Network) -> Config | None:
         )
         return None
     for key in ("metrics", "weighted_metrics"):
-        settings[key] = _nest(written.get(key), "metrics", writer, dropped) or None
+        settings[key] = _nest(written.get(key), "metrics", writer, dropped, own) or None
     weights = written.get("loss_weights")
     settings["loss_weights"] = (
         {legal_name(k): v for k, v in weights.items()} if isinstance(weights, dict) else weights
     )
     return _by_output(settings, network, writer)
+
+
+def keep_own_functions(network: Network, own: Collection[str]) -> None:
+    """Puts back the losses and metrics that a program gives to `load_model` under these names."""
+    assert network.origin is not None
+    without, within = (replace(network.origin, dropped=[]) for _ in range(2))
+    current_settings(without, network)
+    network.compile_config = current_settings(within, network, own)
+    network.origin.dropped = [e for e in network.origin.dropped if e not in without.dropped] + within.dropped
 
 
 def _by_output(settings: Config, network: Network, writer: Writer) -> Config:
@@ -105,16 +116,16 @@ def _for_only_output(key: str, value: Any, name: str) -> Any:
     return value[0] if is_wrapped else value
 
 
-def _nest(written: Any, group: str, writer: Writer, dropped: list[str] | None) -> Any:
+def _nest(written: Any, group: str, writer: Writer, dropped: list[str] | None, own: Collection[str]) -> Any:
     """With `dropped`, what is not built in is left out. Without, it is an error."""
     if isinstance(written, list):
-        items = [_nest(item, group, writer, dropped) for item in written]
+        items = [_nest(item, group, writer, dropped, own) for item in written]
         return items if dropped is None else [item for item in items if item is not None]
     if isinstance(written, dict) and "class_name" not in written:
-        named = {legal_name(name): _nest(item, group, writer, dropped) for name, item in written.items()}
+        named = {legal_name(name): _nest(item, group, writer, dropped, own) for name, item in written.items()}
         return {name: item for name, item in named.items() if item is not None}
     try:
-        return None if written is None else _loss_or_metric(written, group, writer)
+        return None if written is None else _loss_or_metric(written, group, writer, own)
     except NotBuiltIn as unknown:
         if dropped is None:
             raise
@@ -122,7 +133,7 @@ def _nest(written: Any, group: str, writer: Writer, dropped: list[str] | None) -
         return None
 
 
-def _loss_or_metric(written: Any, group: str, writer: Writer) -> Any:
+def _loss_or_metric(written: Any, group: str, writer: Writer, own: Collection[str]) -> Any:
     name, config = class_and_config(written)
     if _is_foreign(written):
         raise NotBuiltIn(name)
@@ -130,6 +141,8 @@ def _loss_or_metric(written: Any, group: str, writer: Writer) -> Any:
         if config.get("name") in GENERIC_METRICS:
             return config["name"]
         name, config = class_and_config(config.get("fn") or config.get("name"))
+    if name in own and not config:
+        return name
     name = FUNCTIONS.get(name, name)
     if group == "losses" and name in COSINE_LOSSES:
         name = "cosine_similarity"

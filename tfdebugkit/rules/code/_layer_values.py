@@ -140,6 +140,14 @@ def _layer_values(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
         patch = case.patch(call)
         patch.add(call, "pool_size=2")
         yield call, f"{found.label} has no default size", "write pool_size=2", patch
+    size = (
+        argument(call, 0, "units", "filters") if {"units", "filters"} & {*found.signature.defaults} else None
+    )
+    is_quotient = size and any(type(getattr(e, "op", None)) is ast.Div for e in group.values.sources(size))
+    if is_quotient and program_of(call).name not in case.python_2:
+        patch = case.patch(call)
+        patch.wrap(size, "int(", ")")
+        yield size, f"the size of {found.label} must be an integer", "round it down", patch
     name = argument(call, None, "name")
     if name and (slashed := [each for each in ast.walk(name) if "/" in (text_in(each) or "")]):
         patch, by_name = case.patch(call), group.mentions("by_name") or group.mentions("get_layer")

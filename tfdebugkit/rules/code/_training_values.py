@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from tfdebugkit.edit.source.patch import operand
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import (
@@ -56,6 +57,57 @@ def _lists(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
             patch.wrap(given, f"{patch.name('tensorflow.constant' if is_text else 'numpy.array')}(", ")")
             what, cure = ("texts", "make it a tensor") if is_text else ("numbers", "make it an array")
             yield given, f"{found.label} takes no list of {what}", cure, patch
+        elif found.label == "predict" and (batch := _listed_batch(case, given)):
+            patch = case.patch(given)
+            patch.replace(given, f"{patch.name('numpy.array')}({source_of(batch)})")
+            yield given, "predict takes no list of numbers", "make it an array", patch
+
+
+def _listed_batch(case: ProgramCase, given: Node) -> Node:
+    """The batch in `[[a, b]]`. Standalone Keras took the outer list for that of the inputs."""
+    rows = given.elts if type(given) is ast.List and case.date.is_old else []
+    if (
+        len(rows) != 1
+        or type(rows[0]) is not ast.List
+        or len(list(case.group.keras_calls(r"layers\.Input"))) > 1
+    ):
+        return None
+    is_inner = len(rows[0].elts) == 1 or case.meant(lambda stack: True, lambda stack: False)
+    return rows[0] if is_inner else given
+
+
+def listed_labels(case: ProgramCase) -> Iterator[Found]:
+    """Standalone Keras made an array of a list of labels, which neither of today's does."""
+    if case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2,)) is False:
+        return
+    group = case.group
+    for call in group.method_calls("fit", "evaluate", "train_on_batch", "test_on_batch"):
+        model, pair = call.func.value, getattr(argument(call, None, "validation_data"), "elts", [])
+        for labels in filter(None, (argument(call, 1, "y"), *pair[1:2])):
+            are_listed = all(map(_is_long_list, group.values.sources(labels) or [labels]))
+            if are_listed and _has_one_output(case, model):
+                patch = case.patch(labels)
+                patch.wrap(labels, f"{patch.name('numpy.array')}(", ")")
+                yield labels, f"{call.func.attr} takes no list of labels", "make it an array", patch
+
+
+def _is_long_list(node: Node) -> bool:
+    match node:
+        case ast.List(elts=[]) | ast.ListComp() | ast.BinOp(op=ast.Mult(), left=ast.List()):
+            return True
+        case ast.BinOp(op=ast.Add(), left=left):
+            return _is_long_list(left)
+    return last_name(getattr(node, "func", None)) in ("list", "tolist")
+
+
+def _has_one_output(case: ProgramCase, model: Node) -> bool:
+    makers = case.group.makers(model)
+    is_built = (
+        all(name.endswith(".Sequential") for name in makers)
+        or len(makers) == 1
+        and makers[0].endswith(".Model")
+    )
+    return bool(makers) and is_built and case.group.number_of_outputs(model) == 1
 
 
 def _zipped(case: ProgramCase, call: Node) -> Iterator[Found]:
@@ -74,8 +126,13 @@ def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:
     if metrics and text_in(metrics):
         patch.wrap(metrics, "[", "]")
         yield metrics, "metrics must be a list", "put it in a list", patch
-    elif outputs > 1 and names and all(map(text_in, names)) and (case.date.is_old or len(names) != outputs):
-        patch.wrap(metrics, "[", f"] * {outputs}")
+    elif (
+        outputs != 1
+        and names
+        and all(map(text_in, names))
+        and (case.date.is_old or outputs and len(names) != outputs)
+    ):
+        patch.wrap(metrics, "[", f"] * {outputs or f'len({operand(call.func.value)}.outputs)'}")
         yield metrics, "one list of metrics no longer serves every output", "give a list for each", patch
     for each in names:
         if (name := text_in(each)) in LOST_METRICS:

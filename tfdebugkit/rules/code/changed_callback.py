@@ -18,7 +18,7 @@ import re
 from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import operand
-from tfdebugkit.programs.metric_keys import own_metrics
+from tfdebugkit.programs.metric_keys import PLACE_OF_MONITOR, own_metrics
 from tfdebugkit.programs.own_classes import is_inside
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import (
@@ -135,7 +135,10 @@ def _restoring(case: ProgramCase, call: Node) -> Iterator[Problem]:
 
 def _mode(case: ProgramCase, found: KerasCall) -> Iterator[Problem]:
     call = found.call
-    monitor, given = case.group.values.constant(argument(call, None, "monitor")), keyword(call, "mode")
+    monitor, given = (
+        case.group.values.constant(argument(call, PLACE_OF_MONITOR.get(found.key), "monitor")),
+        keyword(call, "mode"),
+    )
     if not isinstance(monitor, str) or given and text_in(given.value) != "auto":
         return
     if monitor.removeprefix("val_") in {each.name for each in own_metrics(case.group)}:

@@ -7,6 +7,7 @@
 - Standalone Keras had other rates for Adadelta, Adagrad, Adamax and Nadam, began Adagrad's sums at 0, and
   clipped by the norm of all gradients together. These are written out, also for an optimizer that is named by
   a string.
+- Up to Keras 2.2, assigning `model.optimizer.lr` did nothing once the model had trained. This has no repair.
 - `'adagrad'` by name also began its sums at 0 in tf.keras up to 2.2.
 - RMSprop and Adagrad added `epsilon` outside the square root, and now add it inside. Its square is written,
   which is close and not exact.
@@ -17,8 +18,8 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import operand
 from tfdebugkit.programs.keras_2_habits import optimizer_twin
-from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, text_in
+from tfdebugkit.programs.source import program_of, source_of
+from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, position, text_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
@@ -31,6 +32,7 @@ LESSON = "08_tutorial_from_2018"
 def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.group.keras_root:
         return
+    yield from _assigned_rates(case)
     for found in case.once(keras_calls):
         if found.key.startswith("optimizers.") and found.label in KERAS_RENAMED["optimizers"].values():
             yield from _arguments(case, found.label, found.call, "lr" in found.signature.defaults)
@@ -41,6 +43,18 @@ def check(case: ProgramCase) -> Iterator[Problem]:
                 yield from _defaults(case, name, given, None)
             elif type(source) is ast.Call and case.has_keras_3:
                 yield from _of_tensorflow_1(case, source)
+
+
+def _assigned_rates(case: ProgramCase) -> Iterator[Problem]:
+    fits = case.group.method_calls("fit", "fit_generator", "train_on_batch")
+    for node in case.group.attributes("lr", "learning_rate"):
+        if type(node.ctx) is not ast.Store or last_name(node.value) != "optimizer":
+            continue
+        is_late = any(program_of(e) is program_of(node) and position(e) < position(node) for e in fits)
+        if is_late and case.meant(lambda stack: stack.keras < (2, 3), lambda stack: False):
+            headline = "assigning lr had no effect on a model that had already trained"
+            cure = "for the old numbers, remove the line unless the model is compiled anew after it"
+            yield case.problem("warning", headline, node, "it now sets the rate", cure, is_dated=True)
 
 
 def _arguments(case: ProgramCase, name: str, call: Node, takes_lr: bool) -> Iterator[Problem]:
@@ -77,6 +91,10 @@ def _arguments(case: ProgramCase, name: str, call: Node, takes_lr: bool) -> Iter
             yield case.problem("warning", f"{name} no longer takes decay", given, "", "leave it out", patch)
         elif given.arg == "decay" and value != 0:
             yield _decay(case, name, call, given)
+    clips = keyword(call, "clipnorm", "global_clipnorm"), keyword(call, "clipvalue")
+    if case.has_keras_3 and all(each and values.constant(each.value) is not None for each in clips):
+        headline, cure = f"{name} no longer clips by both norm and value", "keep one of the two"
+        yield case.problem("error", headline, clips[1], "the call raises", cure)
     yield from _defaults(case, name, call, call)
 
 

@@ -1,8 +1,8 @@
 """A program trains or measures differently, though its calls still work.
 
-- A metric of the program's own was given labels of shape (n, 1) where the data has (n,). It now gets (n,),
-  which broadcasts against the predictions. They were also floats. `fix` gives the function three lines that
-  restore both.
+- A metric or a `Loss` of the program's own was given labels of shape (n, 1) where the data has (n,). It now
+  gets (n,), which broadcasts against the predictions. They were also floats. `fix` gives the function three
+  lines that restore both.
 - Standalone Keras summed an `activity_regularizer` over the batch, and Keras 3 takes the mean.
 - `l1_l2()` had both factors at 0.01, and now has them at 0.
 - Before TensorFlow 2.2, `'accuracy'` beside binary cross-entropy counted each output on its own. It now asks
@@ -15,31 +15,34 @@
 - The batches of an `ImageDataGenerator` began again in time. Now they run out if `steps_per_epoch` is not
   their number: with `samples // batch_size`, every second epoch has one batch.
 - With arrays and `steps_per_epoch`, each step of standalone Keras took all the data. This has no repair.
+- `to_categorical` gave float32, which a training step of the program's own may need.
 - The rate is logged as `learning_rate`, and no longer as `lr`.
 """
 
 import ast
 from collections.abc import Iterator
 
-from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, own_metrics, renamed_metrics
+from tfdebugkit.programs.last_layers import last_layer
+from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics
 from tfdebugkit.programs.source import program_of, source_of
+from tfdebugkit.programs.training_habits import is_rounded_down
 from tfdebugkit.programs.tree import (
     Node,
     argument,
     enclosing,
-    first_statement,
     has_unpacking,
     keyword,
     last_name,
     position,
     text_in,
 )
+from tfdebugkit.rules.code._label_axes import label_axes
+from tfdebugkit.rules.code.changed_batches import as_batches
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
 
 WITH_BATCH_NORM = r"layers\.BatchNormalization|applications\.(.*\.)?(?!VGG)[A-Z]\w+"
-AXIS_COMMENT = "# Keras 2 gave the labels a last axis."
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
@@ -51,13 +54,20 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         return
     yield from _frozen_batch_norm(case)
     yield from _order_of_scores(case)
-    for function in own_metrics(case.group):
-        yield from _labels(case, function)
+    yield from label_axes(case)
     for found in case.once(keras_calls):
         if found.key.startswith("layers."):
             yield from _activity(case, found.call)
         elif found.key == "regularizers.l1_l2":
             yield from _factors(case, found.call)
+    for _, use in (
+        case.group.keras_calls(r"utils\.to_categorical") if case.group.mentions("GradientTape") else ()
+    ):
+        if last_name(use.call.parent) != "astype" and not keyword(use.call, "dtype"):
+            patch, headline = case.patch(use.call), "to_categorical gave float32"
+            patch.wrap(use.call, "", ".astype('float32')")
+            so = "it gives float64, which TensorFlow's ops do not mix with a model's outputs"
+            yield case.problem("warning", headline, use.call, so, "convert it", patch, is_dated=True)
     for key, node in keys_read(case.group):
         if key == "lr" and text_in(node):
             patch = case.patch(node)
@@ -93,10 +103,9 @@ def _binary_accuracy(case: ProgramCase) -> Iterator[Problem]:
 
 
 def _ends_in_one_unit(case: ProgramCase, compiling: Node) -> bool:
-    """Judged by the last layer that is made above the call of compile."""
-    calls = (use.call for _, use in case.group.keras_calls(r"layers\.(Dense|Conv\w+)"))
-    above = [e for e in calls if program_of(e) is program_of(compiling) and position(e) < position(compiling)]
-    units = above and argument(max(above, key=position), 0, "units", "output_dim", "filters")
+    last = last_layer(case.group, compiling, r"layers\.(Dense|Conv\w+)")
+    is_near = last and program_of(last) is program_of(compiling) and position(last) < position(compiling)
+    units = is_near and argument(last, 0, "units", "output_dim", "filters")
     return bool(units) and case.group.values.constant(units) == 1
 
 
@@ -107,7 +116,7 @@ def _fitting(case: ProgramCase) -> Iterator[Problem]:
             continue
         yield from _steps_over_arrays(case, call)
         weights = keyword(call, "class_weight")
-        if not weights and case.has_keras_3:  # Keras 3 takes no class_weight beside a generator.
+        if case.has_keras_3:
             yield from _long_epochs(case, call)
         sources = group.values.sources(weights.value) if weights else []
         if sources and all(_is_no_dictionary(case, each) for each in sources):
@@ -147,15 +156,14 @@ def _long_epochs(case: ProgramCase, call: Node) -> Iterator[Problem]:
     batches, steps = argument(call, 0, "x", "generator"), argument(call, None, "steps_per_epoch")
     if not (steps and batches and case.group.is_image_flow(batches)):
         return
-    is_rounded_down = any(
-        type(getattr(each, "op", None)) is ast.FloorDiv or last_name(getattr(each, "func", None)) == "int"
-        for each in case.group.values.sources(steps)
-    )
-    if is_rounded_down or type(case.group.values.constant(steps)) is int:
+    if is_rounded_down(case.group, steps) or type(case.group.values.constant(steps)) is int:
         patch = case.patch(call)
         began_with_each_epoch = case.meant(lambda stack: False, lambda stack: stack.tensorflow >= (2, 2))
         most = f", {source_of(steps)}" if began_with_each_epoch else ""
-        patch.wrap(batches, f"{patch.helper('repeating')}(", f"{most})")
+        start, end = f"{patch.helper('repeating')}(", f"{most})"
+        if keyword(call, "class_weight"):  # Keras 3 takes none beside a generator.
+            start, end = as_batches(call, patch) + start, f"{end})"
+        patch.wrap(batches, start, end)
         headline, so = (
             "the batches began again before they ran out",
             "an epoch now ends with the last of them",
@@ -187,7 +195,7 @@ def _order_of_scores(case: ProgramCase) -> Iterator[Problem]:
         is_plain = (
             type(model) is not ast.Call and not keyword(call, "return_dict") and not has_unpacking(call)
         )
-        if is_used and is_plain and group.number_of_outputs(model) > 1:
+        if is_used and is_plain and group.number_of_outputs(model) != 1:
             patch, names = case.patch(call), f"({source_of(model)}))"
             patch.wrap(call, f"{patch.helper('in_old_order')}(", f", {patch.helper('metrics_names')}{names}")
             patch.add(call, "return_dict=True")
@@ -217,22 +225,6 @@ def _frozen_batch_norm(case: ProgramCase) -> Iterator[Problem]:
         yield case.problem("warning", headline, frozen, so, "use a short helper", patch, is_dated=True)
     elif was_so is None:
         yield case.undated(headline, frozen, "before TensorFlow 2 it did", "it uses its moving averages")
-
-
-def _labels(case: ProgramCase, function: Node) -> Iterator[Problem]:
-    first = first_statement(function)
-    labels, patch = function.args.args[0], case.patch(first)
-    between = patch.separator(first)
-    if AXIS_COMMENT not in source_of(function) and between.startswith("\n"):
-        indent = "\t" if between.endswith("\t") else "    "
-        test = f"if len({labels.arg}.shape) == 1:  {AXIS_COMMENT}"
-        cast = f"{labels.arg} = {patch.keras('ops.cast')}({labels.arg}, {function.args.args[1].arg}.dtype)"
-        patch.before(first, f"{test}{between}{indent}{labels.arg} = {labels.arg}[:, None]{between}{cast}")
-        headline, so = (
-            "a metric's labels had a last axis",
-            "labels of shape (n,) now broadcast against (n, 1)",
-        )
-        yield case.problem("warning", headline, labels, so, "give them that axis", patch, is_dated=True)
 
 
 def _activity(case: ProgramCase, call: Node) -> Iterator[Problem]:

@@ -4,6 +4,7 @@
   `load_weights(by_name=True)`, a dictionary of losses and the keys of a history. `fix` makes the numbers
   start at 1 again.
 - The first `Input` was `input_1`, and is now `input_layer`. `fix` writes the old names out.
+- The layers of `ResNet50` were named `res5c_branch2c` or `activation_49`. `get_layer` gets the new name.
 - `model.layers.pop()` shortened the list, and now changes a copy, so `layers[-1]` is still the last layer.
 """
 
@@ -16,6 +17,7 @@ from tfdebugkit.programs.source import program_of
 from tfdebugkit.programs.tree import Node, argument, enclosing, keyword, last_name, position, text_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
+from tfdebugkit.targets.names.resnet import resnet50_name
 
 HELPER = "number_layers_from_one"
 
@@ -25,6 +27,8 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         return
     if case.has_keras_3:
         yield from _inputs(case)
+    if case.target_stack.tensorflow >= (2,) and any(case.group.keras_calls(r"applications\.(.*\.)?ResNet50")):
+        yield from _resnet_layers(case)
     if (was_standalone := case.meant(lambda stack: True, lambda stack: False)) is not False:
         yield from _numbers(case, was_standalone)
     if was_standalone:
@@ -72,6 +76,18 @@ def _inputs(case: ProgramCase) -> Iterator[Problem]:
             patch.add(call, f"name={name!r}")
             so = "what looks for that name does not find it"
             yield case.problem("error", headline, call, so, "write the name out", patch, is_dated=True)
+
+
+def _resnet_layers(case: ProgramCase) -> Iterator[Problem]:
+    for call in case.group.method_calls("get_layer"):
+        given, makers = argument(call, 0, "name"), case.group.makers(call.func.value)
+        old = case.group.values.constant(given)
+        # Other layers are numbered too, so that such a name counts only on the network itself.
+        is_sure = isinstance(old, str) and ("branch" in old or any(e.endswith("ResNet50") for e in makers))
+        if is_sure and (new := resnet50_name(old, counts_from_one=case.group.keras_root == "keras")):
+            patch, headline = case.patch(given), f"ResNet50 no longer has a layer {old}"
+            patch.replace(given, repr(new))
+            yield case.problem("error", headline, given, "get_layer raises", f"write {new!r}", patch)
 
 
 def _pops(case: ProgramCase) -> Iterator[Problem]:

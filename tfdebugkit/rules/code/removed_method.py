@@ -146,7 +146,15 @@ def _metrics(case: ProgramCase) -> Iterator[Problem]:
 
 
 def _is_sequential(case: ProgramCase, node: Node) -> bool:
-    return all(name.endswith(".Sequential") for name in case.group.makers(node) or [""])
+    def is_loaded_from_one(source: Node) -> bool:
+        path = argument(source, 0, "filepath") if last_name(source.func) == "load_model" else None
+        files = filter(None, map(case.files.keras_file, case.group.values.paths(path) if path else ()))
+        return any(each.is_sequential for each in files)
+
+    made = zip(case.group.values.sources(node), case.group.makers(node), strict=True)
+    return all(
+        [name.endswith(".Sequential") or name and is_loaded_from_one(each) for each, name in made] or [False]
+    )
 
 
 def _is_optimizer(case: ProgramCase, node: Node) -> bool:

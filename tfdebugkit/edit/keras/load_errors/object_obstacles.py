@@ -87,6 +87,12 @@ def unknown_names(origin: Origin, target: Vocabulary, supplied: set[str]) -> lis
     return found
 
 
+def own_functions(origin: Origin, own: frozenset[str]) -> list[str]:
+    """Those of the file's losses and metrics that have one of these names."""
+    names = (objects.class_and_config(each)[0] for each, _ in _losses_and_metrics(origin, set()))
+    return [name for name in names if name in own]
+
+
 def _losses_and_metrics(origin: Origin, supplied: set[str]) -> Iterator[tuple[Any, str]]:
     for key, group in (("loss", "losses"), ("metrics", "metrics"), ("weighted_metrics", "metrics")):
         for each in _leaves((origin.compile_config or {}).get(key)):

@@ -1,0 +1,270 @@
+"""Habits of training that run on today's stack with other numbers, or fail only once `fit` is under way."""
+
+from functools import partial
+
+from tests.programs.idioms import idiom
+
+TRAINING_ON_KERAS_3, TRAINING_ON_TF_KERAS = {}, {}
+habit = partial(idiom, table=TRAINING_ON_KERAS_3)
+kept_habit = partial(idiom, table=TRAINING_ON_TF_KERAS)
+
+habit(
+    "binary_entropy_after_a_softmax",
+    """
+    model = models.Sequential([layers.Dense(2, input_dim=3), layers.Activation('softmax')])
+    seed(model)
+    model.compile('sgd', 'binary_crossentropy', metrics=['accuracy'])
+    losses = model.fit(x * 9, y.round(), epochs=3, verbose=0).history['loss']
+    model.save('saved.h5')
+    show(losses, model.predict(x), models.load_model('saved.h5').evaluate(x, y.round()))
+    """,
+)
+habit(
+    "categorical_entropy_after_a_sigmoid",
+    """
+    model = models.Sequential([layers.Dense(3, activation='sigmoid', input_dim=3)])
+    seed(model)
+    model.compile('sgd', 'sparse_categorical_crossentropy', metrics=['accuracy'])
+    labels = np.arange(4) % 3
+    show(model.fit(x, labels, epochs=3, verbose=0).history['loss'], model.evaluate(x, labels))
+    """,
+)
+habit(
+    "logits_that_are_none",
+    """
+    model = models.Sequential([layers.Dense(1, activation=tf.nn.sigmoid, input_shape=(3,))])
+    seed(model)
+    model.compile('sgd', tf.keras.losses.BinaryCrossentropy(from_logits=True))
+    show(model.fit(x, np.arange(4) % 2, epochs=3, verbose=0).history['loss'])
+    """,
+    "tensorflow-2.3",
+)
+kept_habit(
+    "a_softmax_for_binary_entropy_on_tf_keras",
+    """
+    model = models.Sequential([layers.Dense(2, activation='softmax', input_dim=3, weights=[y[:3], y[3]])])
+    model.compile('sgd', 'binary_crossentropy')
+    show(model.fit(x * 9, y.round(), epochs=3, verbose=0).history['loss'])
+    """,
+)
+habit(
+    "metrics_on_one_line",
+    """
+    def rmse(y_true, y_pred): return K.sqrt(K.mean(K.square(y_pred - y_true)))
+    model = models.Sequential([layers.Dense(1, input_dim=3)])
+    seed(model)
+    model.compile('sgd', 'mse', metrics=[rmse])
+    stop = callbacks.EarlyStopping('rmse', 0, 1)
+    show(model.fit(x, np.arange(4), epochs=3, verbose=0, callbacks=[stop]).history['rmse'])
+    """,
+)
+habit(
+    "flat_labels_for_classes_of_ones_own",
+    """
+    class Half(tf.keras.losses.Loss):
+        def call(self, labels, scores):
+            return tf.square(labels - scores) / 2
+    class Total(tf.keras.metrics.Metric):
+        def __init__(self):
+            super().__init__()
+            self.sum = self.add_weight(name='sum', initializer='zeros')
+        def update_state(self, labels, scores, sample_weight=None):
+            self.sum.assign_add(tf.reduce_sum(tf.abs(labels - scores)))
+        def result(self):
+            return self.sum
+    model = models.Sequential([layers.Dense(1, input_dim=3)])
+    seed(model)
+    model.compile('sgd', Half(), metrics=[Total()])
+    show(model.evaluate(x, x[:, 0], verbose=0))
+    """,
+    "tensorflow-2.3",
+)
+habit(
+    "a_generator_for_validation",
+    """
+    def batches():
+        while True:
+            for start in range(4):
+                yield x[start:start + 1], y[start:start + 1]
+    history = dense().fit_generator(batches(), 3, 4, validation_data=batches(), validation_steps=3, workers=0)
+    show(history.history['loss'], history.history['val_loss'])
+    """,
+)
+habit(
+    "generators_that_keras_3_refuses",
+    """
+    class Loader:
+        def __iter__(self):
+            return self
+        def __next__(self):
+            return [x, np.eye(2)[[0, 0, 0, 1]]]
+    def weighted():
+        while True:
+            yield x, np.eye(2)[[0, 0, 0, 1]]
+    def inputs():
+        for start in range(4):
+            yield x[start:start + 1]
+    model = dense()
+    model.fit_generator(Loader(), steps_per_epoch=2, verbose=0)
+    history = model.fit_generator(weighted(), steps_per_epoch=2, epochs=2, class_weight={0: 1, 1: 3}).history
+    show(history['loss'], model.predict_generator(inputs(), 4))
+    """,
+)
+habit(
+    "batches_of_several_lengths",
+    """
+    def batches():
+        while True:
+            for length in (3, 3, 3, 5):
+                yield [np.ones((2, length, 1)), np.ones((2, 1))], np.ones((2, 1))
+    steps, more = layers.Input((None, 1)), layers.Input((1,))
+    model = models.Model([steps, more], layers.add([layers.SimpleRNN(1)(steps), more]))
+    seed(model)
+    model.compile('sgd', 'mse')
+    show(model.fit_generator(batches(), 4, 2).history['loss'])
+    """,
+)
+habit(
+    "weighted_images_with_a_batch_left_over",
+    """
+    from tensorflow.keras.preprocessing.image import ImageDataGenerator
+    flow = ImageDataGenerator().flow(rng.rand(5, 2, 2, 1), np.eye(2)[[0, 0, 1, 0, 1]], 2, shuffle=False)
+    model = models.Sequential([layers.Flatten(input_shape=(2, 2, 1)), layers.Dense(2)])
+    seed(model)
+    model.compile('sgd', 'mse')
+    history = model.fit(flow, steps_per_epoch=5 // 2, epochs=3, class_weight={0: 1, 1: 3}, shuffle=False)
+    show(history.history['loss'])
+    """,
+    "tensorflow-2.3",
+)
+kept_habit(
+    "steps_that_leave_a_batch_of_the_arrays",
+    """
+    model = dense()
+    big = np.tile(x, (3, 1))[:10], np.tile(y, (3, 1))[:10]
+    show(model.fit(big[0], big[1], 4, 4, steps_per_epoch=10 // 4, shuffle=False, verbose=0).history['loss'])
+    """,
+    "tensorflow-2.3",
+)
+habit(
+    "labels_and_samples_in_lists",
+    """
+    model = models.Sequential([layers.Dense(1, input_dim=3)])
+    seed(model)
+    model.compile('sgd', 'mse')
+    labels = []
+    for row in x:
+        labels.append(row.sum())
+    history = model.fit(x, labels, validation_data=[x, labels], verbose=0).history
+    show(history['val_loss'], model.train_on_batch(x, [1] * 2 + [0] * 2), model.predict([[x[0]]]))
+    """,
+)
+habit(
+    "a_sample_of_variables_and_half_the_units",
+    """
+    age, height, weight = x[0].tolist()
+    model = models.Sequential([layers.Dense(8 / 2, input_dim=3)])
+    seed(model)
+    show(model.predict([[age, height, weight]]))
+    """,
+    "tensorflow-2.3",
+)
+habit(
+    "outputs_from_a_comprehension",
+    """
+    inputs = layers.Input((3,))
+    ends = [layers.Dense(2, activation='softmax')(inputs) for _ in range(3)]
+    model = models.Model(inputs, ends)
+    seed(model)
+    model.compile('sgd', 'categorical_crossentropy', metrics=['accuracy'])
+    show(model.evaluate(x, [np.eye(2)[rng.randint(2, size=4)] for _ in range(3)]))
+    """,
+)
+habit(
+    "a_historys_key_as_an_argument",
+    """
+    def curve(run, key):
+        return run.history[key]
+    show(curve(dense(metrics=['accuracy']).fit(x, y, epochs=2, verbose=0), 'acc'))
+    """,
+)
+habit(
+    "a_step_of_ones_own_with_categories",
+    """
+    model = models.Sequential([layers.Dense(2, input_dim=3), layers.BatchNormalization()])
+    seed(model)
+    labels = tf.constant(tf.keras.utils.to_categorical([0, 1, 1, 0]))
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(labels * model(x, True))
+    show(loss, tape.gradient(loss, model.trainable_variables)[0])
+    """,
+    "tensorflow-2.3",
+)
+kept_habit(
+    "a_models_name_by_position",
+    """
+    class Policy(models.Model):
+        def __init__(self):
+            super().__init__('policy')
+            self.scores = layers.Dense(2, kernel_initializer='ones')
+        def call(self, inputs):
+            return self.scores(inputs)
+    show(Policy()(x))
+    """,
+    "tensorflow-2.3",
+)
+kept_habit(
+    "a_function_with_updates",
+    """
+    model = dense()
+    loss = K.mean(K.square(model.output))
+    updates = optimizers.SGD(lr=0.1).get_updates(loss, model.trainable_weights)
+    step = K.function([model.input], [loss], updates=updates)
+    show([step([x])[0] for _ in range(3)])
+    """,
+)
+habit(
+    "weights_saved_by_a_pattern",
+    """
+    class Saver(callbacks.Callback):
+        def on_epoch_end(self, epoch, logs=None):
+            self.model.save_weights('w_%d.h5' % epoch)
+    model = dense()
+    model.fit(x, y, epochs=2, callbacks=[Saver()], verbose=0)
+    model.load_weights('w_0.h5')
+    show(model.predict(x))
+    """,
+)
+habit(
+    "layers_of_resnet_by_name",
+    """
+    from keras.applications.resnet50 import ResNet50
+    base = ResNet50(weights=None, include_top=False, input_shape=(64, 64, 3))
+    found = [base.get_layer('res5c_branch2c'), base.get_layer('bn3b_branch2a'), base.get_layer('conv1')]
+    found += [base.get_layer('activation_10'), base.get_layer('activation_49'), base.get_layer('add_7')]
+    show([base.layers.index(each) for each in found])
+    """,
+)
+habit(
+    "training_goes_on_with_own_functions",
+    """
+    def recall(y_true, y_pred):
+        return K.sum(y_true * y_pred) / K.sum(y_true)
+    def dice(y_true, y_pred):
+        return 1 - recall(y_true, y_pred)
+    model = models.load_model('best.h5', custom_objects={'dice': dice, 'recall': recall})
+    history = model.fit(x, np.arange(4) % 2, epochs=2, verbose=0).history
+    show(history['loss'], history['recall'], models.Model(model.input, model.layers[0].output).predict(x))
+    """,
+    make="""
+    from keras import layers, models
+    def recall(y_true, y_pred):
+        return y_pred
+    def dice(y_true, y_pred):
+        return y_pred
+    model = models.Sequential([layers.Dense(2, input_dim=3), layers.Dense(1, activation='sigmoid')])
+    seed(model)
+    model.compile('sgd', dice, metrics=[recall])
+    model.save('best.h5')
+    """,
+)
