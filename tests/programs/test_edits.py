@@ -545,3 +545,18 @@ def test_a_softmax_before_binary_entropy_counts_only_before_tensorflow_2_4(here,
     text += "model.compile('sgd', 'binary_crossentropy')\n"
     findings = faults({"main.py": text, "requirements.txt": f"tensorflow{pin}"})
     assert [(each.rule, bool(each.fix)) for each in findings] == [("changed-loss", "==" in pin)] * found
+
+
+def test_a_masked_loss_gets_its_old_scale_from_the_weight_that_is_advised(here):
+    text = """
+        import numpy as np
+        from tensorflow import keras
+        model = keras.Sequential([keras.layers.Embedding(3, 1, mask_zero=True)])
+        model.add(keras.layers.SimpleRNN(1, return_sequences=True, kernel_initializer='zeros'))
+        model.compile('sgd', 'mse')
+        print(model.evaluate(np.array([[1, 2, 1, 0]]), np.ones((1, 4, 1)), verbose=0))
+    """
+    files = {"main.py": dedent(text), "requirements.txt": "tensorflow==2.3.0"}
+    assert "a masked loss was a mean over all steps" in [each.headline for each in faults(files)]
+    Path("out/main.py").write_bytes(fixed(files).replace(b"'mse'", b"'mse', loss_weights=3 / 4"))
+    assert printed_by(["out"]) == [0.75]  # Three errors of 1, over four steps.

@@ -268,3 +268,53 @@ habit(
     model.save('best.h5')
     """,
 )
+habit(
+    "accuracy_of_a_stored_model_with_several_labels",
+    "show(models.load_model('tags.h5').evaluate(rng.randn(8, 3), rng.randint(2, size=(8, 3))))",
+    make="""
+    from keras import layers, models
+    model = models.Sequential([layers.Dense(3, activation='sigmoid', input_dim=3)])
+    seed(model)
+    model.compile('sgd', 'binary_crossentropy', metrics=['accuracy'])
+    model.save('tags.h5')
+    """,
+)
+habit(
+    "lambdas_in_loops",
+    """
+    steps, ends, scale = layers.Input((3, 2)), [], 2
+    for t in range(3):
+        start = t % 2
+        ends.append(layers.Lambda(lambda z: z[:, t, start:] * scale)(steps))
+    ends += [layers.Lambda(lambda z: z[:, k, :])(steps) for k in range(2)]
+    scale = 5
+    show(models.Model(steps, layers.concatenate(ends)).predict(rng.rand(1, 3, 2)))
+    """,
+)
+habit(
+    "hinges_for_labels_of_zero",
+    """
+    plain, squared = dense(), dense()
+    plain.compile('sgd', 'hinge')
+    squared.compile('sgd', loss='squared_hinge')
+    show(plain.evaluate(x, np.eye(2)[[0, 1, 1, 0]]), squared.evaluate(x, np.eye(2)[[0, 1, 1, 0]]))
+    """,
+)
+habit(
+    "rows_of_scores_as_numbers",
+    """
+    model = models.Sequential([layers.Dense(1, input_dim=3)])
+    seed(model)
+    scores, classes = model.predict(x), model.predict_classes(x)
+    text = '%d %.3f %d' % (classes[1], scores[0] * 100, len('%s' % scores[0]) > 0)
+    show([float(each) for each in scores], text.split(), int((model.predict(x) > 0.5).astype('int32')[0]))
+    """,
+)
+kept_habit(
+    "slashes_in_names_that_are_sought",
+    """
+    model = models.Sequential([layers.Dense(2, input_dim=3, name='conv1/7x7')])
+    seed(model)
+    show(model.get_layer('conv1/7x7').get_weights()[0])
+    """,
+)

@@ -243,6 +243,15 @@ def _is_of_base(group: Group, call: Node) -> bool:
     return any(group.keras_key(each) in ("layers.Layer", "models.Model") for each in bases)
 
 
+def _slashes_in_sought_names(group: Group) -> Iterator[Node]:
+    """Any other name with a slash is rewritten."""
+    is_sought = group.mentions("by_name") or group.mentions("get_layer")
+    for _, use in group.keras_calls(r"layers\..*"):
+        name = argument(use.call, None, "name")
+        if name and (is_sought or type(name) is ast.JoinedStr):
+            yield from [name] if any("/" in (text_in(each) or "") for each in ast.walk(name)) else []
+
+
 def _lost_attributes(group: Group) -> Iterator[Node]:
     found = group.attributes(*OF_MODELS)
     own = {each.attr for each in found if type(each.ctx) is ast.Store}.union(group.values.methods)
@@ -280,6 +289,7 @@ HABITS = (
         _old_constructors,
         raises=True,
     ),
+    Habit("a layer's name may not hold a slash in Keras 3", _slashes_in_sought_names, raises=True),
     Habit("a Keras 3 model lacks this attribute", _lost_attributes, raises=True),
     Habit("a Keras 3 layer has a read-only attribute of this name", _taken_attributes, raises=True),
     Habit("a tf.function takes the weights of Keras 3 for constants", _weights_as_arguments),

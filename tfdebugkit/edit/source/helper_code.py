@@ -55,7 +55,7 @@ HELPERS = {
 FOLDER = Path(__file__).with_name("helpers")
 # These become part of a model, and are registered so that it can be saved and loaded.
 REGISTERED = ["old_hard_sigmoid", "OldBilinearUpSampling2D", "OldBidirectional", "SummedOverBatch"]
-REGISTERED += ["OldEmbedding", "OldBatchNormalization", "OnProbabilities"]
+REGISTERED += ["OldEmbedding", "OldBatchNormalization", "OnProbabilities", "old_hinge", "old_squared_hinge"]
 
 
 @cache

@@ -29,6 +29,11 @@ def takes_hinge_labels_as_given(keras: Writer) -> bool:
     return is_standalone(keras) and keras.release < (2, 3)
 
 
+def picks_accuracy_by_loss(keras: Writer) -> bool:
+    """Beside binary cross-entropy, the others count only the largest of several outputs."""
+    return is_standalone(keras) or keras.release < (2, 3)
+
+
 def averages_cosine(keras: Writer) -> bool:
     """True if the cosine loss took the mean of the products, not their sum."""
     return is_standalone(keras) and keras.release < (2, 0, 9)

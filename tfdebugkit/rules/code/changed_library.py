@@ -4,6 +4,7 @@
 |---|---|
 | `np.fromstring(data)`, `array.tostring()` | `np.frombuffer(data).copy()`, `tobytes()` |
 | `np.asscalar(x)`, `float(model.predict(x)[0])` | `x.item()`, `float(model.predict(x)[0].item())` |
+| `'%d' % model.predict(x)[0]` | `item()` on the row |
 | `frame.as_matrix()`, `iteritems()`, `drop(name, 1)` | `to_numpy()`, `items()`, `axis=1` |
 | `frame.append(rows)` | a short helper around `pd.concat` |
 | `frame.ix[...]` | `loc`, if it is given only labels |
@@ -22,7 +23,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.data_frames import is_frame
-from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.scores import scores_taken_as_numbers
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, text_in
 from tfdebugkit.rules.problem import Problem
@@ -118,25 +119,10 @@ def _methods(case: ProgramCase, libraries: set[str]) -> Iterator[Found]:
 
 
 def _predictions(case: ProgramCase) -> Iterator[Found]:
-    if case.group.method_calls("predict"):
-        for call in case.group.builtin_calls("float", "int"):
-            if len(call.args) == 1 and _is_array_of_scores(case.group, call.args[0]):
-                patch = case.patch(call)
-                patch.replace(call.args[0], f"{operand(call.args[0])}.item()")
-                yield call, AS_NUMBER, "write item()", patch
-
-
-def _is_array_of_scores(group: Group, value: Node, may_be_row: bool = True) -> bool:
-    """True for what a Keras model's `predict` gives, and for one row of that."""
-
-    def holds(source: Node) -> bool:
-        if type(source) is ast.Subscript:
-            is_row = may_be_row and type(source.slice) is not ast.Tuple
-            return is_row and _is_array_of_scores(group, source.value, may_be_row=False)
-        method = source.func if type(source) is ast.Call else None
-        return type(method) is ast.Attribute and method.attr == "predict" and group.is_model(method.value)
-
-    return all(map(holds, group.values.sources(value) or [value]))
+    for number in scores_taken_as_numbers(case.group):
+        patch = case.patch(number)
+        patch.replace(number, f"{operand(number)}.item()")
+        yield number, AS_NUMBER, "write item()", patch
 
 
 def _frames(case: ProgramCase) -> Iterator[Found]:

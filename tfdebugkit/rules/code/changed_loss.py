@@ -1,4 +1,4 @@
-"""A cross-entropy follows an activation that does not go with it, and now computes something else.
+"""A loss of Keras computes something else than it did.
 
 Up to TensorFlow 2.3 and Keras 2.3 a loss took the model's outputs. Since then it reaches behind a last
 softmax or sigmoid, and applies its own in place of that. This changes the loss, and what is learned, for
@@ -8,6 +8,8 @@ softmax or sigmoid, and applies its own in place of that. This changes the loss,
 - `from_logits=True` after either, which applied a second one.
 
 `fix` wraps the loss in a short helper that gives it the outputs.
+
+Up to Keras 2.2, `hinge` and `squared_hinge` did not turn labels of 0 into -1. Each gets a short helper.
 """
 
 import ast
@@ -21,11 +23,13 @@ from tfdebugkit.rules.program_case import DIFFERS, ProgramCase
 
 ENTROPY = re.compile(r"(?i)(losses\.)?(?P<kind>binary|categorical|sparse)\w*crossentropy")
 OWN_ACTIVATION = {"binary": "sigmoid", "categorical": "softmax", "sparse": "softmax"}
+HINGES = ("hinge", "squared_hinge")
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
     if not case.group.keras_root or case.target_stack.tensorflow < (2, 4):
         return
+    yield from _hinges(case)
     took_outputs = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2, 4))
     for call in case.group.method_calls("compile") if took_outputs is not False else ():
         loss = argument(call, 1, "loss")
@@ -50,6 +54,16 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         is_faithful = not (case.destination.is_graph and kind == "sparse")
         so, cure = f"{DIFFERS}: {now}", "give it the outputs"
         yield case.problem("warning", headline, loss, so, cure, patch if is_faithful else None, is_dated=True)
+
+
+def _hinges(case: ProgramCase) -> Iterator[Problem]:
+    for loss in filter(None, (argument(call, 1, "loss") for call in case.group.method_calls("compile"))):
+        name = text_in(loss) or case.group.keras_key(loss).removeprefix("losses.")
+        if name in HINGES and case.meant(lambda stack: stack.keras < (2, 3), lambda stack: False):
+            patch, headline = case.patch(loss), f"{name} took its labels as they were"
+            patch.replace(loss, patch.helper(f"old_{name}"))
+            so = "it now reads labels of 0 and 1 as -1 and 1"
+            yield case.problem("warning", headline, loss, so, "use a short helper", patch, is_dated=True)
 
 
 def _entropy(case: ProgramCase, loss: Node) -> tuple[str, bool]:

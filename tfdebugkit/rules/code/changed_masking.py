@@ -3,6 +3,7 @@
 - Keras 3.16 drops the mask after a recurrent layer or `TimeDistributed`, so a second `LSTM` and the loss
   count the padding. `fix` adds a short helper that passes it on.
 - At a masked step, the `Bidirectional` of standalone Keras repeated the last output. It now gives zeros.
+- From Keras 2.3 to TensorFlow 2.9, a masked loss was divided by all steps, padding too. This has no repair.
 
 Keras 3 also merges masks by other rules, and ignores one beside an `initial_state`. Such a program is run on
 tf-keras: see `needs-tf-keras`.
@@ -32,6 +33,28 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     for _, use in group.keras_calls(r"layers\.Bidirectional") if group.has_masks else ():
         if "return_sequences" in source_of(use.call).replace("return_sequences=False", ""):
             yield from _bidirectional(case, use.call)
+    yield from _padded_losses(case)
+
+
+def _padded_losses(case: ProgramCase) -> Iterator[Problem]:
+    group = case.group
+    if not group.has_masks or case.target_stack.tensorflow < (2, 10):
+        return
+    recurrent = [use.call for _, use in group.keras_calls(r"layers\.(LSTM|GRU|SimpleRNN)")]
+    keep_steps = [
+        group.values.constant(argument(call, None, "return_sequences")) is True for call in recurrent
+    ]
+    if not all(keep_steps or [False]) or any(group.keras_calls(r"layers\.(Global\w+|Flatten|Layer|Lambda)")):
+        return
+    if case.meant(lambda stack: stack.keras >= (2, 3), lambda stack: stack.tensorflow < (2, 10)):
+        calls = (call for call in group.method_calls("compile") if not argument(call, None, "loss_weights"))
+        for loss in filter(None, (argument(call, 1, "loss") for call in calls)):
+            headline, so = (
+                "a masked loss was a mean over all steps",
+                "it is now a mean over the unmasked ones",
+            )
+            cure = "for the old scale of loss and gradients, give the share of unmasked steps as loss_weights"
+            yield case.problem("warning", headline, loss, so, cure, is_dated=True)
 
 
 def _first_to_need_the_mask(case: ProgramCase) -> Node:

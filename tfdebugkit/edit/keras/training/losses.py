@@ -5,7 +5,8 @@ from typing import Any
 from tfdebugkit.edit.keras.training.log import TrainingLog
 from tfdebugkit.formatting import some
 from tfdebugkit.network.history import training as history
-from tfdebugkit.network.history.objects import class_and_config, group_of
+from tfdebugkit.network.history.compile_settings import GENERIC_METRICS
+from tfdebugkit.network.history.objects import class_and_config, entry, group_of
 from tfdebugkit.network.model import CUSTOM, Config, Layer, Network, Writer
 
 
@@ -25,12 +26,32 @@ def fit_losses(network: Network, writer: Writer, target: Writer, log: TrainingLo
             log.differs.append("the cosine loss is larger, by as many times as its output has units")
         elif history.may_negate_cosine(writer) != history.may_negate_cosine(target):
             log.differs.append("the cosine loss has the opposite sign in TensorFlow 1.14 to 2.0")
+    _fit_accuracy(network, writer, names, log)
     frozen = [x.name for x in network.all_layers() if not x.config.get("trainable", True) and _penalizes(x)]
     if frozen and history.counts_frozen_penalties(writer) != history.counts_frozen_penalties(target):
         now = "count" if history.counts_frozen_penalties(target) else "no longer count"
         log.differs.append(
             f"the regularizers of the frozen {some(frozen)} {now}, which shifts the loss and changes no step"
         )
+
+
+def _fit_accuracy(network: Network, writer: Writer, losses: set[str], log: TrainingLog) -> None:
+    settings, shapes = network.compile_config or {}, [x.shape for x in network.output_tensors]
+    has_several_units = len(shapes) == 1 and shapes[0] and shapes[0][-1] != 1
+    if (
+        losses != {"binary_crossentropy"}
+        or not has_several_units
+        or not history.picks_accuracy_by_loss(writer)
+    ):
+        return
+    metrics = settings.get("metrics")
+    if isinstance(metrics, list) and any(each in GENERIC_METRICS for each in metrics):
+        binary = [
+            entry("keras.metrics", "BinaryAccuracy", {"name": each}) if each in GENERIC_METRICS else each
+            for each in metrics
+        ]
+        network.compile_config = settings | {"metrics": binary}
+        log.kept.append("the accuracy, which counted each output on its own")
 
 
 def _names(losses: Any) -> set[str]:
