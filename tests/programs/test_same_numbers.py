@@ -11,6 +11,7 @@ import pytest
 
 import tfdebugkit
 from tests.programs.generated import generated
+from tests.programs.graphs import GRAPHS_ON_COMPAT, GRAPHS_ON_TF_KERAS
 from tests.programs.idioms import IDIOMS_ON_KERAS_3, IDIOMS_ON_TF_KERAS
 from tests.programs.running import RECORDING, printed_by, write_project
 from tests.programs.tensorflow_2 import ON_KERAS_3, ON_TF_KERAS
@@ -84,7 +85,14 @@ def ported(name, files, folder):
     is_on_tf_keras = any(each.startswith("tf-keras") for each in report.requires)
     assert is_on_tf_keras == (
         name
-        in {*NEED_TF_KERAS, *TUTORIALS_ON_TF_KERAS, *ON_TF_KERAS, *IDIOMS_ON_TF_KERAS, *TRAINING_ON_TF_KERAS}
+        in {
+            *NEED_TF_KERAS,
+            *TUTORIALS_ON_TF_KERAS,
+            *ON_TF_KERAS,
+            *IDIOMS_ON_TF_KERAS,
+            *TRAINING_ON_TF_KERAS,
+            *GRAPHS_ON_TF_KERAS,
+        }
     )
     assert tfdebugkit.fix(report.project, diff=True, quick=True).diff == ""
     assert tfdebugkit.check(report.project).ok
@@ -155,6 +163,14 @@ def test_idioms(table, tmp_path):
 def test_habits_of_training(table, tmp_path):
     folders = [ported(name, files, tmp_path) for name, (_, files) in table.items()]
     assert differences(list(table), folders) == {}
+
+
+@pytest.mark.parametrize("name", GRAPHS_ON_COMPAT | GRAPHS_ON_TF_KERAS)
+def test_habits_of_graphs(name, tmp_path, runs_all):
+    """Each needs a process of its own, for its flags and its default graph."""
+    copy = ported(name, (GRAPHS_ON_COMPAT | GRAPHS_ON_TF_KERAS)[name][1], tmp_path)
+    if runs_all or name in ("flags_of_2016", "cells_of_2016_and_their_checkpoint"):
+        assert differences([name], [copy]) == {}
 
 
 @pytest.mark.exhaustive

@@ -41,6 +41,7 @@ TESTS: dict[str, Callable[[Stack], bool]] = {
     "from 2.11": lambda stack: stack.tensorflow >= (2, 11),
     "before 2.6": lambda stack: stack.tensorflow < (2, 6),
     "before 2.2": lambda stack: stack.tensorflow < (2, 2),
+    "before 1.5": lambda stack: stack.tensorflow < (1, 5),
     "tensorflow 1": lambda stack: stack.tensorflow < (2,),
     "tensorflow 2": lambda stack: stack.tensorflow >= (2,),
     "keras before 2.3": lambda stack: stack.keras < (2, 3),
@@ -109,6 +110,8 @@ def spelling_clues(group: Group) -> list[Clue]:
     clues = list(
         {stacks_with(name): Clue(stacks_with(name), name) for name in names if is_recorded(name)}.values()
     )
+    if any(name.endswith(".flags.FLAGS._parse_flags") for name in group.uses):
+        clues.append(Clue(_where("before 1.5"), "FLAGS._parse_flags"))
     if group.keras_root:
         clues += _keras_clues(group)
     return sorted(clues, key=lambda clue: (not is_only_new(clue), (clue.stacks & every_stack()).bit_count()))

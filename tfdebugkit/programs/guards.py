@@ -128,7 +128,7 @@ def _asks_version(test: Node) -> bool:
 
 
 def _asks_a_module(node: Node) -> bool:
-    if type(node) is not ast.Call or last_name(node.func) not in ATTRIBUTE_TESTS or not node.args:
+    if type(node) is not ast.Call or last_name(node.func) not in (*ATTRIBUTE_TESTS, "dir") or not node.args:
         return False
     owner = node.args[0]
     while type(owner) is ast.Attribute:

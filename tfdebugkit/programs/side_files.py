@@ -35,6 +35,8 @@ class SideFiles:
     project: Project
     # Gives the facts of a Keras file by its name in the project, or None for any other file.
     keras_file: Callable[[str], KerasFileFacts | None] = lambda name: None
+    # Gives the first of the project's checkpoints, if one of its keys has a match of the pattern.
+    checkpoint_with: Callable[[str], str | None] = lambda pattern: None
     _pickles: dict[str, Pickle] = field(default_factory=dict)
 
     def is_file(self, name: str) -> bool:
@@ -54,6 +56,15 @@ class SideFiles:
         except OSError:
             return ""
         return re.sub(r"\r(?!\n)", "\n", decoded.text) if decoded else ""
+
+    @cached_property
+    def checkpoint_of_early_cells(self) -> str | None:
+        """Up to TensorFlow 1.1. That release refused a repeated cell, so it counts as 1.0."""
+        return self.checkpoint_with(r"Cell/.*(Linear/Matrix|W_0)|(lstm|gru|rnn)_cell/(\w+/)?weights")
+
+    @cached_property
+    def checkpoint_of_keras_2(self) -> str | None:
+        return self.checkpoint_with(r"layer_with_weights-|keras_api/|\.OPTIMIZER_SLOT/")
 
     @cached_property
     def pins(self) -> dict[str, list[Pin]]:

@@ -15,6 +15,7 @@ interpreter() {
   "$name/bin/python" -m pip install --quiet "$@"
 }
 
+interpreter tf012 3.6 tensorflow==0.12.1 numpy==1.12.1 protobuf==3.6.1
 interpreter tf115 3.7 tensorflow==1.15.5 'protobuf<3.21' 'h5py<3' scipy pyyaml six
 interpreter tf23 3.8 tensorflow-cpu==2.3.4 'protobuf<3.21' pyyaml scipy==1.4.1
 interpreter tf213 3.10 tensorflow-cpu==2.13.1

@@ -90,6 +90,11 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
 
     if is_old(BUILDS_A_GRAPH) or any(graph_steps(group)):
         return True
+    # Late code for TensorFlow 1 may already spell its names with compat.v1.
+    if any(group.tensorflow_uses("placeholder|Session")) and not has_switch(group):
+        is_in_session = any(group.tensorflow_uses("placeholder")) or not _builds_keras_models(group)
+        if is_in_session and date.verdict(lambda stack: stack.tensorflow < (2,)):
+            return True
     if not _builds_keras_models(group):
         return is_old("(Interactive)?Session")
     if date.is_old and any(group.keras_calls(r"backend\.(gradients|placeholder)")):
@@ -106,6 +111,10 @@ def _is_graph_code(group: Group, date: Date, target: Stacks) -> bool:
     )
     runs = any(SESSION.fullmatch(name) and not exists(name, target) for name in makers)
     return runs or in_with and is_old("Session") and bool(group.method_calls("run"))
+
+
+def has_switch(group: Group) -> bool:
+    return group.mentions("disable_v2_behavior") or group.mentions("disable_eager_execution")
 
 
 def _takes_session(group: Group, target: Stacks) -> bool:

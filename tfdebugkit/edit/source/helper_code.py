@@ -1,9 +1,11 @@
 """The text of the short helpers that are written into a project where today's stack has no equal."""
 
+import ast
 import re
 from functools import cache
 from pathlib import Path
 
+from tfdebugkit.programs.tree import Node, enclosing
 from tfdebugkit.targets.names.successors import V1, keras_name
 
 # A name, or the key of a name of Keras, and the helper that stands in for it.
@@ -13,6 +15,8 @@ HELPERS = {
     "tensorflow.contrib.layers.flatten": "contrib_flatten",
     "tensorflow.contrib.layers.xavier_initializer": "contrib_xavier_initializer",
     "tensorflow.contrib.layers.xavier_initializer_conv2d": "contrib_xavier_initializer",
+    "tensorflow.contrib.layers.embed_sequence": "embed_sequence",
+    "tensorflow.contrib.rnn.OutputProjectionWrapper": "OutputProjectionWrapper",
     "tensorflow.contrib.training.HParams": "HParams",
     "tensorflow.contrib.learn.ModeKeys": "ModeKeys",
     "tensorflow.estimator.ModeKeys": "ModeKeys",
@@ -74,6 +78,11 @@ def helper_for(name: str) -> tuple[str, str] | None:
             helper, dot, rest = (new + name.removeprefix(old)).partition(".")
             return helper, dot + rest
     return None
+
+
+def is_in_helper(node: Node, name: str) -> bool:
+    """A helper makes the very call that it stands in for, and that one must stay."""
+    return getattr(enclosing(node, ast.FunctionDef), "name", "").startswith(name)
 
 
 def has_helper(name: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from tfdebugkit.edit.source.destination import Destination, destination_of
-from tfdebugkit.engine.project.keras_files import checkpoint_of_keras_2, keras_file_facts
+from tfdebugkit.engine.project.keras_files import checkpoint_with, keras_file_facts
 from tfdebugkit.options import Options
 from tfdebugkit.programs import dating
 from tfdebugkit.programs.dating import Clue, Date
@@ -36,7 +36,8 @@ def undated_case(project: Project, options: Options) -> ProgramCase:
 
 
 def cases_of(project: Project, options: Options, python_2: set[str]) -> list[ProgramCase]:
-    target, files = target_stack(options), SideFiles(project, cache(partial(keras_file_facts, project)))
+    target = target_stack(options)
+    files = SideFiles(project, cache(partial(keras_file_facts, project)), partial(checkpoint_with, project))
     groups = (part for group in groups_of(project) for part in apart_from_strays(group))
     dates = {group: _date_of(group, files, options, python_2) for group in groups}
     _share_dates(dates)
@@ -76,9 +77,11 @@ def _date_of(group: Group, files: SideFiles, options: Options, python_2: set[str
 
 
 def _model_clues(group: Group, files: SideFiles) -> Iterator[Clue]:
+    if group.mentions("Cell") and (checkpoint := files.checkpoint_of_early_cells):
+        yield Clue(stacks_where(lambda stack: stack.tensorflow < (1, 2)), f"the keys in {checkpoint}")
     if not group.keras_root:
         return
-    if any(restored_objects(group)) and (checkpoint := checkpoint_of_keras_2(group.project)):
+    if any(restored_objects(group)) and (checkpoint := files.checkpoint_of_keras_2):
         yield Clue(stacks_where(lambda stack: stack.keras < (3,)), f"the keys in {checkpoint}")
     named = dict.fromkeys(name for each in accesses(group) for name in group.values.paths(each.path))
     # Published weights are older than the programs that start from them.

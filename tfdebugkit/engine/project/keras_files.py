@@ -8,7 +8,6 @@ from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import KerasFileFacts
 from tfdebugkit.report import Shape, UsageError
 
-KEY_OF_KERAS_2 = re.compile(r"layer_with_weights-|keras_api/|\.OPTIMIZER_SLOT/")
 NEVER_KERAS = (
     ".txt",
     ".csv",
@@ -54,14 +53,14 @@ def keras_file_facts(project: Project, name: str) -> KerasFileFacts | None:
     )
 
 
-def checkpoint_of_keras_2(project: Project) -> str | None:
-    """The first of the project's checkpoints, if its keys are those that Keras 2 gives its objects."""
+def checkpoint_with(project: Project, pattern: str) -> str | None:
+    """The first of the project's checkpoints, if one of its keys has a match of the pattern."""
     name = next((each for each in project.tree.files if each.endswith(".index")), None)
     try:
         weights = name and read_model(locate_one(project.root / name), quick=True).weights
     except (UsageError, OSError):
         return None
-    return name if weights and any(map(KEY_OF_KERAS_2.search, weights.variables)) else None
+    return name if weights and any(map(re.compile(pattern).search, weights.variables)) else None
 
 
 def _last_size(shapes: list[Shape]) -> int | None:

@@ -1,7 +1,9 @@
-"""A program uses a method or a keyword that today's NumPy, pandas or scikit-learn has lost.
+"""A program uses a method or a keyword that today's Python, NumPy, pandas or scikit-learn has lost.
 
 | Written | Now |
 |---|---|
+| `time.clock`, `collections.Iterable` | `time.perf_counter`, `collections.abc.Iterable` |
+| `np.in1d`, `np.vstack` of a generator | `np.isin`, a list |
 | `np.fromstring(data)`, `array.tostring()` | `np.frombuffer(data).copy()`, `tobytes()` |
 | `np.asscalar(x)`, `float(model.predict(x)[0])` | `x.item()`, `float(model.predict(x)[0].item())` |
 | `'%d' % model.predict(x)[0]` | `item()` on the row |
@@ -38,10 +40,20 @@ KEYWORDS = {
     ("sklearn.preprocessing.OneHotEncoder", "sparse", False): "sparse_output=False",
     ("sklearn.preprocessing.OneHotEncoder", "sparse", True): "sparse_output=True",
 }
+STACKS = ("numpy.stack", "numpy.vstack", "numpy.hstack", "numpy.dstack", "numpy.column_stack")
+OF_COLLECTIONS = ("Iterable", "Iterator", "Mapping", "MutableMapping", "Sequence", "Callable")
+OF_PYTHON = {"time.clock": "perf_counter"} | {f"collections.{name}": f"abc.{name}" for name in OF_COLLECTIONS}
 FILLS = {"ffill": "ffill", "pad": "ffill", "bfill": "bfill", "backfill": "bfill"}
 # The releases of the last years have these, so they still work in many installations.
 AS_NUMBER = "taking an array of one element for a number"
-WENT_LATELY = ("delim_whitespace=", "fillna(method=)", "tostring", "np.fromstring for bytes", AS_NUMBER)
+WENT_LATELY = (
+    "delim_whitespace=",
+    "fillna(method=)",
+    "tostring",
+    "np.fromstring for bytes",
+    "np.in1d",
+    AS_NUMBER,
+)
 FIRST_WITHOUT = (2, 12)
 Found = tuple[Node, str, str, Patch | None]
 
@@ -51,6 +63,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     if not libraries or newest_tensorflow(case.target) < FIRST_WITHOUT:
         return
     found = [*_functions(case), *_methods(case, libraries), *(_frames(case) if "pandas" in libraries else ())]
+    found += _of_python(case)
     found += _predictions(case) if case.group.keras_root and case.date.is_old else ()
     for node, what, cure, patch in found:
         if what in WENT_LATELY:
@@ -61,7 +74,9 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 
 def _functions(case: ProgramCase) -> Iterator[Found]:
     for name, uses in case.group.uses.items():
-        if name.startswith(("pandas.read_", "sklearn.", "numpy.fromstring", "numpy.asscalar")):
+        if name.startswith(
+            ("pandas.read_", "sklearn.", "numpy.fromstring", "numpy.asscalar", "numpy.in1d", *STACKS)
+        ):
             for call in filter(None, (use.call for use in uses)):
                 yield from _keywords(case, name, call)
                 yield from _call(case, name, call)
@@ -86,6 +101,14 @@ def _call(case: ProgramCase, name: str, call: Node) -> Iterator[Found]:
     elif name == "numpy.asscalar" and len(call.args) == 1 and not has_unpacking(call):
         patch.replace(call, f"{operand(call.args[0])}.item()")
         yield call, "np.asscalar", "write item()", patch
+    elif name == "numpy.in1d":
+        patch.replace(call.func, patch.name("numpy.isin"))
+        patch.wrap(call, "", ".ravel()")
+        yield call, "np.in1d", "write np.isin(...).ravel()", patch
+    elif name in STACKS and call.args and type(rows := call.args[0]) is ast.GeneratorExp:
+        is_bare = source_of(call) == source_of(call.func) + source_of(rows)  # It has the call's brackets.
+        patch.wrap(rows, "(list" if is_bare else "list", ")" if is_bare else "")
+        yield call, "stacking a generator", "make a list of it", patch
     elif name.endswith(".compute_class_weight") and len(call.args) > 1:
         for given, word in zip(call.args[1:], ("classes", "y"), strict=False):
             patch.name_argument(given, word)
@@ -98,6 +121,14 @@ def _call(case: ProgramCase, name: str, call: Node) -> Iterator[Found]:
             if source_of(given)[-4:-1] == "NaN" or getattr(given, "arg", "") in ("axis", "verbose"):
                 patch.drop(given)
         yield call, "Imputer", "write sklearn.impute.SimpleImputer", patch if len(call.args) < 2 else None
+
+
+def _of_python(case: ProgramCase) -> Iterator[Found]:
+    for node in case.group.attributes("clock", *OF_COLLECTIONS):
+        if new := OF_PYTHON.get(old := case.group.names.dotted(node)):
+            patch = case.patch(node)
+            patch.rename(node, new)
+            yield node, old, f"write {old.partition('.')[0]}.{new}", patch
 
 
 def _methods(case: ProgramCase, libraries: set[str]) -> Iterator[Found]:

@@ -1,12 +1,15 @@
 """A program makes an array of rows of unequal length.
 
 NumPy made an array of objects of them, and since 1.24 raises "inhomogeneous shape". The kit sees this where
-the rows are written out, or come from a tokenizer, and `fix` adds `dtype=object`.
+the rows are written out, or come from a tokenizer, and `fix` adds `dtype=object`. In old code, zipped inputs
+and labels and a step of an agent with its reward may be such rows, and get a short helper that tries both.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
+from tfdebugkit.edit.source.helper_code import is_in_helper
 from tfdebugkit.programs.tree import Node, keyword, last_name
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
@@ -18,11 +21,35 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         return
     for use in (*case.group.uses.get("numpy.array", ()), *case.group.uses.get("numpy.asarray", ())):
         call = use.call
-        if call and len(call.args) == 1 and not keyword(call, "dtype") and _is_ragged(case, call.args[0]):
-            patch = case.patch(call)
+        if (
+            not call
+            or len(call.args) != 1
+            or keyword(call, "dtype")
+            or is_in_helper(call, "array_of_any_rows")
+        ):
+            continue
+        patch = case.patch(call)
+        if (
+            case.date.is_old
+            and not call.keywords
+            and any(map(_is_mixed, case.group.values.sources(call.args[0])))
+        ):
+            patch.replace(call.func, patch.helper("array_of_any_rows"))
+            headline, so = "the parts of these rows may differ in shape", "NumPy then raises ValueError"
+            yield case.problem("warning", headline, call, so, "fall back on objects", patch, is_dated=True)
+        elif _is_ragged(case, call.args[0]):
             patch.add(call, "dtype=object")
             so = "NumPy raises ValueError"
             yield case.problem("error", "these rows differ in length", call, so, "add dtype=object", patch)
+
+
+def _is_mixed(rows: Node) -> bool:
+    match rows:
+        case ast.Call(func=ast.Name(id="list"), args=[ast.Call(func=ast.Name(id="zip"))]):
+            return True
+        case ast.List(elts=parts) | ast.Tuple(elts=parts):
+            return len(parts) > 3 and any(re.fullmatch(r"r|\w*reward", last_name(each)) for each in parts)
+    return False
 
 
 def _is_ragged(case: ProgramCase, node: Node) -> bool:

@@ -15,10 +15,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from tfdebugkit.edit.source.destination import has_switch
 from tfdebugkit.programs.names import Use
 from tfdebugkit.programs.scopes import bound_name
-from tfdebugkit.programs.source import program_of, source_of, span_of
-from tfdebugkit.programs.tree import Node, keyword
+from tfdebugkit.programs.source import program_of, span_of
+from tfdebugkit.programs.tree import keyword
+from tfdebugkit.rules.code._early_arguments import early_arguments
 from tfdebugkit.rules.problem import Problem, Repair
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared import code_errors
@@ -41,7 +43,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
     for name, uses in case.group.uses.items():
         if name.startswith("tensorflow.") and not keras_name(name):
             for use in filter(lambda use: use.call, uses):
-                yield from _order_of_arguments(case, use)
+                yield from early_arguments(case, use)
                 yield from _lost_keywords(case, use)
                 if not case.destination.is_graph or use.base != "tensorflow":
                     yield from _changed_call(case, use)
@@ -52,8 +54,8 @@ def _graph_program(case: ProgramCase) -> Iterator[Problem]:
     old = [u for name, uses in group.uses.items() if not exists(name, case.target) for u in uses]
     old = [use for use in old if use.base == "tensorflow" and case.renaming.is_left_to_compat(use.name)]
     is_eager = any(group.tensorflow_uses("enable_eager_execution"))
-    if case.destination.needs_keras_2 and not is_eager:
-        yield from _switch_for_keras(case)
+    if not is_eager:
+        yield from _switch_without_import(case)
     for imported in group.imports:
         alias, statement = imported.alias, imported.alias.parent
         if imported.name != "tensorflow" or type(statement) is not ast.Import:
@@ -75,14 +77,23 @@ def _graph_program(case: ProgramCase) -> Iterator[Problem]:
         )
 
 
-def _switch_for_keras(case: ProgramCase) -> Iterator[Problem]:
-    """Code that needs a graph may import nothing but Keras, and then has no line to turn into the switch."""
+def _switch_without_import(case: ProgramCase) -> Iterator[Problem]:
+    """Code that imports only Keras, or compat.v1 already, has no line to turn into the switch."""
     group = case.group
-    if group.mentions("disable_v2_behavior") or group.mentions("disable_eager_execution"):
+    if has_switch(group):
         return
     if any(each.name == "tensorflow" and type(each.alias.parent) is ast.Import for each in group.imports):
         return
-    for node in {program_of(e.alias): e.alias for e in group.imports if keras_name(e.name)}.values():
+    for alias in (e.alias for e in group.imports if e.name == V1 and e.alias.asname):
+        patch = case.patch(alias.parent)
+        patch.after(alias.parent, f"{patch.separator(alias.parent)}{alias.asname}.disable_v2_behavior()")
+        so, cure = "TensorFlow 2 builds no graph by default", f"call {alias.asname}.disable_v2_behavior()"
+        yield case.problem(
+            "error", "this is graph code of TensorFlow 1", alias, so, cure, patch, is_dated=True
+        )
+    has_compat = any(each.name == V1 and each.alias.asname for each in group.imports)
+    of_keras = [] if has_compat or not case.destination.needs_keras_2 else group.imports
+    for node in {program_of(e.alias): e.alias for e in of_keras if keras_name(e.name)}.values():
         patch = case.patch(node)
         patch.at_top("import tensorflow.compat.v1 as tf_v1\ntf_v1.disable_v2_behavior()")
         so = "it uses Keras's tensors outside of any layer, as only a graph allows"
@@ -143,32 +154,6 @@ def _lost_keywords(case: ProgramCase, use: Use) -> Iterator[Problem]:
             headline, so = f"{shown(use.name)} does not take {given.arg}", "the call raises TypeError"
             cure = f"write {new}=" if new else case.pin_advice
             yield case.problem("error", headline, given, so, cure, patch if new else None, argument=given.arg)
-
-
-def _order_of_arguments(case: ProgramCase, use: Use) -> Iterator[Problem]:
-    name, given, patch = use.name.rpartition(".")[2], use.call.args, case.patch(use.call)
-
-    def is_number(node: Node) -> bool:
-        return type(case.group.values.constant(node)) is int
-
-    if name == "concat" and len(given) == 2 and is_number(given[0]):
-        names = ["axis", "values"]
-    elif name == "split" and len(given) == 3 and is_number(given[0]) and not is_number(given[2]):
-        names = ["axis", "num_or_size_splits", "value"]
-    elif name.endswith("cross_entropy_with_logits") and len(given) == 2 and _takes_only_keywords(case, use):
-        names = ["logits", "labels"]
-    else:
-        return
-    for each, word in zip(given, names, strict=True):
-        patch.name_argument(each, word)
-    headline, cure = f"{name} has the argument order of TensorFlow 0.12", f"name them: {', '.join(names)}"
-    yield case.problem("error", headline, use.call, "the call raises", cure, patch)
-
-
-def _takes_only_keywords(case: ProgramCase, use: Use) -> bool:
-    """TensorFlow 1 refused these by position, so graph code that gives them so is older."""
-    is_labels_first = re.search("label|target", source_of(use.call.args[0]))
-    return case.destination.is_graph and "weighted" not in use.name and not is_labels_first
 
 
 SYMPTOMS = code_errors.TF1_CODE

@@ -74,6 +74,7 @@ TENSORFLOW_MOVES = {
     "contrib.losses": ("tf_slim.losses",),
     "contrib.training.create_train_op": ("tf_slim.training.create_train_op",),
     "contrib.metrics": ("tf_slim.metrics",),
+    "contrib.metrics.confusion_matrix": ("v1.confusion_matrix",),
     "contrib.rnn": ("v1.nn.rnn_cell", "v1.nn"),
     "contrib.data": ("v1.data.experimental", "v1.data"),
     "contrib.lookup": ("v1.lookup",),
@@ -137,6 +138,11 @@ OTHER_MOVES = {
         for name in names.split()
     },
     "tensorflow.contrib.tensorboard.plugins.projector": ("tensorboard.plugins.projector", (2, 0)),
+    **{
+        f"tensorflow.contrib.lookup.{name}": (f"tensorflow.python.ops.lookup_ops.{name}", (2, 0))
+        for name in ("index_table_from_file", "index_table_from_tensor", "index_to_string_table_from_file")
+    },
+    "tensorflow.python.ops.rnn.rnn": ("tensorflow.compat.v1.nn.static_rnn", (1, 0)),
     "tensorflow.python.util.nest.is_sequence": ("tensorflow.nest.is_nested", (2, 13)),
     **dict.fromkeys(
         (
@@ -164,6 +170,7 @@ OTHER_MOVES = {
     "numpy.alltrue": ("numpy.all", (2, 18)),
     "numpy.sometrue": ("numpy.any", (2, 18)),
     "numpy.mat": ("numpy.asmatrix", (2, 18)),
+    "numpy.trapz": ("numpy.trapezoid", (2, 20)),
     "numpy.math": ("math", (2, 18)),
     "PIL.Image.ANTIALIAS": ("PIL.Image.LANCZOS", (2, 13)),
     "sklearn.datasets.samples_generator": ("sklearn.datasets", (2, 4)),
@@ -203,6 +210,7 @@ NO_PORT = {
     r"tensorflow(\.compat\.v1)?\.(nn|models\.rnn)\.seq2seq": "it moved to Addons, which has ended",
     r"tensorflow\.contrib\.(crf|image|opt)": "it moved to TensorFlow Addons, which has ended",
     r"tensorflow\.contrib\.(distributions|bayesflow)": "TensorFlow Probability replaced it",
+    r"tensorflow\.contrib\.(rnn|layers|framework|metrics)\.\w+": "it left with tf.contrib",
     r"tensorflow\.contrib\.\w+": "tf.contrib was removed in TensorFlow 2, and this part has no successor",
     r"tensorflow_addons": "TensorFlow Addons has ended, and does not import beside Keras 3",
     r"theano": "Keras has had no Theano backend since 2.4; write it with keras.ops",

@@ -21,7 +21,7 @@ V1 = "tensorflow.compat.v1"
 # Where the code of some releases lies. Editors write these paths into imports.
 INSIDE_KERAS = re.compile(r"^keras\.(src|api(\._tf_keras\.keras|\.keras)?(?!\._))\b")
 KERAS_ROOT = re.compile(
-    r"(?:(?P<in_tensorflow>tensorflow(?:\.python|\.contrib|\.compat\.v[12])?\.keras"
+    r"(?:(?P<in_tensorflow>tensorflow(?:\.python|\.compat\.v[12])?(?:\.contrib)?\.keras"
     r"(?:\.api\.keras|\._impl\.keras|\.python\.keras)?|tensorflow(?=\.optimizers\b))|keras(?:\.api\._v2\.keras)?"
     r"|keras_(?P<package>preprocessing|applications))(?:\.|$)(?P<rest>.*)"
 )
@@ -124,7 +124,7 @@ def successor(name: str, stacks: Stacks) -> str | None:
     if (public := INSIDE_KERAS.sub("keras", name)) != name:
         return public if _is_usable(public, stacks) else successor(public, stacks)
     found = keras_name(name)
-    spellings = [name]
+    spellings = [name.replace(f"{V1}.contrib", "tensorflow.contrib")]
     if found:
         spellings += [f"keras.{found.module}.{found.member}".rstrip("."), f"keras.{found.key}"]
     for spelling in spellings:

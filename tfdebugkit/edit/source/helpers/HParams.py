@@ -19,6 +19,16 @@ class HParams:
         vars(self).update(values)
         return self
 
+    def parse_json(self, text):
+        import json
+
+        return self.override_from_dict(json.loads(text))
+
+    def to_json(self, **settings):
+        import json
+
+        return json.dumps(self.values(), **settings)
+
     def parse(self, text):
         import re
 

@@ -41,6 +41,8 @@ class mnist_input_data:
             with gzip.open(os.path.join(train_dir, f"{name}-ubyte.gz")) as file:
                 return np.frombuffer(file.read(), np.uint8, offset=header)
 
+        if fake_data:
+            raise NotImplementedError("this loader has no fake data")
         if os.path.exists(os.path.join(train_dir, "train-images-idx3-ubyte.gz")):
             parts = [(read(f"{x}-images-idx3", 16), read(f"{x}-labels-idx1", 8)) for x in ("train", "t10k")]
         else:
