@@ -1,7 +1,19 @@
 """What the engine returns: plain data, and its JSON form."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from tfdebugkit.rows import (
+        DiffRow,
+        LayerRow,
+        NodeRow,
+        PartRow,
+        PredictionRow,
+        SignatureRow,
+        SwitchRow,
+        TensorRow,
+    )
 
 SCHEMA = 1
 
@@ -197,19 +209,9 @@ class Explanation(Result):
     versions: dict[str, str] = field(default_factory=dict)  # as far as the error shows them
 
 
-@dataclass(frozen=True)
-class PartRow:
-    """One part of an installation."""
-
-    name: str
-    version: str
-    health: Literal["error", "warning", "ok", "untried"]
-    remark: str
-
-
 @dataclass(repr=False)
 class Checkup(Result):
-    parts: list[PartRow] = field(default_factory=list)
+    parts: list["PartRow"] = field(default_factory=list)
     pip: list[list[str]] = field(default_factory=list)  # arguments for `python -m pip`, to be run in order
     commands: list[str] = field(default_factory=list)  # the same, as they are typed
 
@@ -272,99 +274,31 @@ class FixReport(Result):
     runs: list[ScriptRun] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class TensorRow:
-    name: str
-    dtype: str
-    shape: Shape
-
-
-@dataclass(frozen=True)
-class SignatureRow:
-    name: str
-    tags: list[str]
-    inputs: dict[str, TensorRow]
-    outputs: dict[str, TensorRow]
-
-
-@dataclass(frozen=True)
-class LayerRow:
-    name: str  # a nested layer has its model's name and a slash before its own
-    layer: str  # its class
-    output_shapes: list[Shape]
-    parameters: int
-    trainable: bool
-    inputs: list[str]  # the layers that feed it
-    depth: int = 0  # how many models lie between it and the outermost
-
-
-@dataclass(frozen=True)
-class PredictionRow(TensorRow):
-    why: str = ""
-
-
-@dataclass(frozen=True)
-class SwitchRow:
-    name: str
-    value: bool | int | float  # at inference
-    why: str = ""
-
-
-@dataclass(frozen=True)
-class NodeRow:
-    name: str
-    op: str
-    inputs: list[str]
-
-
 @dataclass(repr=False)
 class Inspection(Result):
     path: str = ""
     kind: str = ""
     written_by: str | None = None
     producer: int | None = None
-    variables: list[TensorRow] = field(default_factory=list)
-    inputs: list[TensorRow] = field(default_factory=list)
-    outputs: list[TensorRow] = field(default_factory=list)
-    signatures: list[SignatureRow] = field(default_factory=list)
+    variables: list["TensorRow"] = field(default_factory=list)
+    inputs: list["TensorRow"] = field(default_factory=list)
+    outputs: list["TensorRow"] = field(default_factory=list)
+    signatures: list["SignatureRow"] = field(default_factory=list)
     ops: dict[str, int] = field(default_factory=dict)
     keras: str | None = None  # the Keras that wrote it, such as "Keras 2.1.6 on Theano"
-    layers: list[LayerRow] = field(default_factory=list)
-    predictions: list[PredictionRow] = field(default_factory=list)
-    data_inputs: list[TensorRow] = field(default_factory=list)
-    switches: list[SwitchRow] = field(default_factory=list)
-    found: list[NodeRow] | None = None  # None unless a pattern was given
+    layers: list["LayerRow"] = field(default_factory=list)
+    predictions: list["PredictionRow"] = field(default_factory=list)
+    data_inputs: list["TensorRow"] = field(default_factory=list)
+    switches: list["SwitchRow"] = field(default_factory=list)
+    found: list["NodeRow"] | None = None  # None unless a pattern was given
     parameters: int | None = None  # of a Keras model, with each weight counted once
     loads_on: ReleaseRange | None = None  # None for weights alone, and for damaged files
-
-
-@dataclass(frozen=True)
-class DiffRow:
-    name: str
-    change: DiffKind
-    before: str | None = None
-    after: str | None = None
-    relative_change: float | None = None  # |after - before| / |before|, where that is finite
-    non_finite: str | None = None  # such as "NaN in B"
 
 
 @dataclass(repr=False)
 class Diff(Result):
     a: str = ""
     b: str = ""
-    variables: list[DiffRow] = field(default_factory=list)
-    nodes: list[DiffRow] = field(default_factory=list)
-    layers: list[DiffRow] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class FlowStep:
-    """One node on the way of the given inputs through a graph. A failing node has no shape."""
-
-    node: str
-    op: str
-    shape: Shape
-    input_shapes: list[Shape]
-    sources: list[str]  # the earlier steps that feed it
-    error: str | None = None
-    changes_batch: bool = False
+    variables: list["DiffRow"] = field(default_factory=list)
+    nodes: list["DiffRow"] = field(default_factory=list)
+    layers: list["DiffRow"] = field(default_factory=list)

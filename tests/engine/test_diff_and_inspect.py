@@ -3,7 +3,7 @@ import pytest
 
 import tfdebugkit
 from tests.support import DATA, FIXTURES, edit, flip, freeze, save_variables, v1
-from tfdebugkit.report import TensorRow
+from tfdebugkit.rows import TensorRow
 
 
 def test_every_kind_of_change_to_variables(here):

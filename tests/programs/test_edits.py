@@ -560,3 +560,33 @@ def test_a_masked_loss_gets_its_old_scale_from_the_weight_that_is_advised(here):
     assert "a masked loss was a mean over all steps" in [each.headline for each in faults(files)]
     Path("out/main.py").write_bytes(fixed(files).replace(b"'mse'", b"'mse', loss_weights=3 / 4"))
     assert printed_by(["out"]) == [0.75]  # Three errors of 1, over four steps.
+
+
+def test_a_warning_outlasts_the_move_to_tf_keras_and_points_at_its_line_in_the_copy(here):
+    text = "from keras.layers import LSTM, Embedding\nfrom keras.layers.merge import add\n"
+    text += "words = Embedding(5, 2, mask_zero=True)(a)\nlast = LSTM(2)(words)\nadd([last, last])\n"
+    report = tfdebugkit.fix(write_project("p", {"main.py": text}), "out", quick=True)
+    (warning,) = report.findings
+    assert warning.headline == "the gates of LSTM may have changed" and report.requires
+    assert Path("out/main.py").read_text().splitlines()[warning.line - 1] == "last = LSTM(2)(words)"
+
+
+def test_a_program_that_loads_what_another_saves_on_tf_keras_runs_there_too(here):
+    train = """
+        import tensorflow as tf
+        class Net(tf.keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.scores = tf.keras.layers.Dense(1, kernel_initializer='ones')
+            def call(self, x):
+                return self.scores(x)
+        model = Net()
+        model.predict(tf.ones((1, 3)))
+        model.save('net')
+        print(0)
+    """
+    main = (
+        "import tensorflow as tf\nprint(tf.keras.models.load_model('net').predict(tf.ones((1, 3))).tolist())"
+    )
+    fixed({"main.py": main, "train.py": dedent(train), "requirements.txt": "tensorflow==2.3.0"})
+    assert printed_by(["out"], "train.py") + printed_by(["out"]) == [0, [[3.0]]]

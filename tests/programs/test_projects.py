@@ -245,3 +245,12 @@ def test_a_model_keeps_the_losses_that_its_program_gives_and_is_verified_without
     report = tfdebugkit.fix(original(name, TRAINING_ON_KERAS_3[name][1], here), "out")
     assert report.ok and any("verified: runs" in each.details for each in report.applied)
     assert [each.check for each in report.skipped if "the project's own dice" in each.why] == ["compiling"]
+
+
+def test_a_stored_loss_that_does_not_go_with_its_activation_is_named(here):
+    name = "accuracy_of_a_stored_model_with_several_labels"
+    model = original(name, TRAINING_ON_KERAS_3[name][1], here) / "tags.h5"
+    assert not tfdebugkit.fix(model, "sigmoid", quick=True).findings
+    model.write_bytes(model.read_bytes().replace(b"sigmoid", b"softmax"))
+    (warning,) = tfdebugkit.fix(model, "softmax", quick=True).findings
+    assert "binary_crossentropy took the outputs" in warning.message

@@ -318,3 +318,84 @@ kept_habit(
     show(model.get_layer('conv1/7x7').get_weights()[0])
     """,
 )
+habit(
+    "batches_with_names_and_changing_types",
+    """
+    inputs = layers.Input((3,), name='words')
+    model = models.Model([inputs], layers.Dense(1, name='ctc')(inputs))
+    seed(model)
+    model.compile('sgd', {'ctc': 'mse'})
+    def batches():
+        while True:
+            for labels in ([0, 0, 1, 1], [0.5, 0.25, 0, 0]):
+                yield {'words': x, 'source': np.array(list('abcd'))}, {'ctc': np.array(labels)}
+    def train(data, other=None):
+        return model.fit_generator(data, 2, 2, validation_data=other, validation_steps=2, workers=0).history
+    losses = train(batches())['loss'], train(batches(), batches())['val_loss']
+    show(*losses, model.evaluate({'words': x}, {'ctc': y[:, 0]}))
+    """,
+)
+habit(
+    "epochs_counted_in_examples",
+    """
+    def shuffle(*arrays):
+        return [each[::-1] for each in arrays]
+    def batches():
+        while True:
+            for start in (0, 2):
+                yield shuffle(x[start:start + 2], y[start:start + 2])
+    model = dense()
+    run = model.fit_generator(
+        batches(), samples_per_epoch=4, nb_epoch=2, validation_data=batches(), nb_val_samples=4, verbose=0
+    )
+    show(run.history['loss'], run.history['val_loss'])
+    """,
+    "keras-1.2.2",
+)
+habit(
+    "lambdas_by_def_and_on_the_outer_input",
+    """
+    steps, ends = layers.Input((3, 2)), []
+    for t in range(3):
+        def pick(z):
+            return z[:, t, :]
+        ends += [layers.Lambda(pick)(steps), layers.Lambda(lambda z: steps[:, t, :])(steps)]
+    show(models.Model(steps, layers.concatenate(ends)).predict(rng.rand(1, 3, 2)))
+    """,
+)
+habit(
+    "a_step_of_ones_own_after_a_softmax",
+    """
+    model = models.Sequential([layers.Dense(3, activation='softmax', input_dim=3)])
+    seed(model)
+    entropy = tf.keras.losses.SparseCategoricalCrossentropy(from_logits=True, reduction='none')
+    with tf.GradientTape() as tape:
+        losses = entropy(np.arange(4) % 3, model(x))
+    show(losses, tape.gradient(losses, model.trainable_variables)[0])
+    """,
+    "tensorflow-2.3",
+)
+habit(
+    "one_feature_one_metric_and_pairs_of_lists",
+    """
+    pairs = []
+    for row in x:
+        bag = list(row)
+        pairs.append([bag, [1, 0]])
+    scale = layers.experimental.preprocessing.Normalization(input_shape=[1])
+    scale.adapt(x[:, 0])
+    model = models.Sequential([scale, layers.Dense(1, kernel_initializer='ones')])
+    model.compile('sgd', 'mse', metrics=tf.metrics.BinaryAccuracy(threshold=0.0))
+    show(model.evaluate(x[:, 0], np.arange(4) % 2, verbose=0), list(np.array(pairs)[:, 0]))
+    """,
+    "tensorflow-2.3",
+)
+kept_habit(
+    "a_folder_for_each_version",
+    """
+    model, version = dense(), 1
+    model.save(f'models/{version}')
+    show(models.load_model('models/1').predict(x))
+    """,
+    "tensorflow-2.3",
+)

@@ -2,6 +2,7 @@ import pytest
 
 from tests.workbench.reading import AS_SHOWN, HOSTILE, Parsed
 from tfdebugkit import report as r
+from tfdebugkit import rows
 from tfdebugkit.render.html import to_html, to_page
 
 H = HOSTILE
@@ -10,7 +11,7 @@ FINDING = r.Finding(
 )
 COMMON = {"findings": [FINDING], "skipped": [r.Skipped(H, H)]}
 IN_COMMON = 8
-TENSOR = r.TensorRow(H, "float32", (None, 3))
+TENSOR = rows.TensorRow(H, "float32", (None, 3))
 ROW = r.ModelRow(H, "graph", "error", ["missing-op"])
 # Each with the number of further places in which it shows the name.
 RESULTS = {
@@ -22,9 +23,11 @@ RESULTS = {
         r.Inspection(**COMMON, path=H, written_by=H, inputs=[TENSOR], variables=[TENSOR], ops={H: 1}),
         5,
     ),
-    "signature": (r.Inspection(**COMMON, signatures=[r.SignatureRow(H, [H], {H: TENSOR}, {})]), 4),
+    "signature": (r.Inspection(**COMMON, signatures=[rows.SignatureRow(H, [H], {H: TENSOR}, {})]), 4),
     "diff": (
-        r.Diff(**COMMON, a=H, b=H, variables=[r.DiffRow(H, "unchanged")], nodes=[r.DiffRow(H, "added", H)]),
+        r.Diff(
+            **COMMON, a=H, b=H, variables=[rows.DiffRow(H, "unchanged")], nodes=[rows.DiffRow(H, "added", H)]
+        ),
         5,
     ),
 }

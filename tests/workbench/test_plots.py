@@ -18,7 +18,7 @@ from tfdebugkit.render.plots.flow import MOST_STEPS, draw_flow, headline, lines_
 from tfdebugkit.render.plots.functions import choices
 from tfdebugkit.render.plots.graph import draw_graph
 from tfdebugkit.render.plots.scopes import MOST_BOXES, neighbourhood, overview
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.targets.schemas import message
 
 LARGE = {

@@ -17,7 +17,7 @@ from tfdebugkit.engine.run.preparation import Preparation, Told, preparation_in_
 from tfdebugkit.formats.locate import locate_one
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.outputs import draw_outputs
-from tfdebugkit.report import TensorRow
+from tfdebugkit.rows import TensorRow
 
 pytestmark = pytest.mark.usefixtures("here")
 LEVEL = np.tile(np.uint8([[0], [255]]), (4, 8))

@@ -6,7 +6,8 @@ from typing import Any
 from tfdebugkit.graph.op_defs import type_of
 from tfdebugkit.graph.tensors import shape_of
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, attribute, dtype_of, node_of
-from tfdebugkit.report import Shape, SignatureRow, TensorRow, UsageError
+from tfdebugkit.report import Shape, UsageError
+from tfdebugkit.rows import SignatureRow, TensorRow
 from tfdebugkit.targets.protos import (
     NodeDef,
     OpDefs,

@@ -16,7 +16,7 @@ from tfdebugkit.notebook.controls import FULL_LABEL, Live, errors_shown_in, show
 from tfdebugkit.options import Options
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.flow import draw_flow
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.targets.snapshot import snapshot
 
 BATCH = 6

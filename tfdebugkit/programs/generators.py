@@ -4,6 +4,7 @@ import ast
 from typing import NamedTuple
 
 from tfdebugkit.programs.groups import Group
+from tfdebugkit.programs.names import is_none
 from tfdebugkit.programs.own_classes import classes_of, has_method
 from tfdebugkit.programs.scopes import scope_of
 from tfdebugkit.programs.tree import Node, last_name
@@ -21,7 +22,7 @@ def batches_of(group: Group, value: Node) -> Batches | None:
     """None unless every source of the value is a generator or an iterator of the programs' own."""
     if last_name(getattr(value, "func", None)).startswith(HELPERS):
         return None
-    found = [_of_source(group, each) for each in group.values.sources(value)]
+    found = [_of_source(group, each) for each in group.values.sources(value) if not is_none(each)]
     known = [each for each in found if each]
     if not found or len(known) < len(found):
         return None
@@ -44,4 +45,5 @@ def _of_source(group: Group, source: Node) -> Batches | None:
     is_decorated = any(
         last_name(e) not in ("staticmethod", "classmethod") for f in functions for e in f.decorator_list
     )
-    return Batches([each.value for each in yields], is_decorated) if yields else None
+    yielded = [source for each in yields for source in group.values.sources(each.value)]
+    return Batches(yielded, is_decorated) if yields else None

@@ -38,6 +38,7 @@ class Group:
         self.programs = [project.programs[name] for name in files]
         self.names = names or Names(project)
         self.values = Values(self.names, self.programs)
+        self._method_calls: dict[tuple[str, ...], list[Node]] = {}
 
     @cached_property
     def all_uses(self) -> list[Use]:
@@ -125,19 +126,25 @@ class Group:
 
     def tensorflow_uses(self, pattern: str) -> Iterator[Use]:
         """The pattern is matched against what follows `tensorflow` or `tensorflow.compat.v1`."""
-        matches = re.compile(rf"tensorflow(\.compat\.v1)?\.({pattern})").fullmatch
-        for name, uses in self.uses.items():
-            if matches(name):
-                yield from uses
+        names = self._tensorflow_names
+        for name in _matching(rf"tensorflow(\.compat\.v1)?\.({pattern})", names) if names else ():
+            yield from self.uses[name]
+
+    @cached_property
+    def _tensorflow_names(self) -> tuple[str, ...]:
+        return tuple(name for name in self.uses if name.startswith("tensorflow."))
 
     def attributes(self, *names: str) -> list[Node]:
         """Each `x.name` that is not behind a guard."""
-        return [
-            node for name in names for node in self.values.attributes.get(name, ()) if not is_guarded(node)
-        ]
+        known = self.values.attributes
+        if known.keys().isdisjoint(names):
+            return []
+        return [node for name in names if name in known for node in known[name] if not is_guarded(node)]
 
     def method_calls(self, *names: str) -> list[Node]:
-        return list(filter(None, map(call_of, self.attributes(*names))))
+        if names not in self._method_calls:
+            self._method_calls[names] = list(filter(None, map(call_of, self.attributes(*names))))
+        return list(self._method_calls[names])
 
     def nodes(self, *kinds: type) -> Iterator[Node]:
         for program in self.programs:

@@ -203,6 +203,21 @@ def _saved_with_own_layers(group: Group) -> Iterator[Node]:
             yield access.call
 
 
+def _saved_by_version(group: Group) -> Iterator[Node]:
+    for access in accesses(group) if group.mentions("version") and group.keras_root != "keras" else ():
+        texts = group.values.texts(access.path) if access.action == "save" else []
+        parts = (
+            part
+            for each in group.values.sources(access.path)
+            if isinstance(each, ast.AST)
+            for part in ast.walk(each)
+        )
+        if any(e.endswith(f"/{GAP}") for e in texts) and any(
+            "version" in last_name(e).lower() for e in parts
+        ):
+            yield access.call
+
+
 def _metrics_by_numpy(group: Group) -> Iterator[Node]:
     uses = list(group.tensorflow_uses("py_func|py_function|numpy_function"))
     metrics = set(own_metrics(group)) if uses else set()
@@ -283,6 +298,7 @@ HABITS = (
     Habit(
         "Keras 3 has no form that loads without the code of its layers", _saved_with_own_layers, raises=True
     ),
+    Habit("Keras 3 saves no numbered folder that can be both served and loaded", _saved_by_version),
     Habit("Keras 3 does not look up an activation's name among the custom objects", _registered_activations),
     Habit(
         "a Keras 3 layer takes no dynamic=, and no name by position or with a slash",

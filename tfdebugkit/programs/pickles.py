@@ -1,6 +1,5 @@
 """What a pickle holds, read from its instructions. No class of it is imported, and nothing is called."""
 
-import pickletools
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -28,6 +27,8 @@ class Pickle:
 
 def read_pickle(file: BinaryIO) -> Pickle:
     """What could be read. Of a file that is damaged, too long or no pickle, that is its beginning."""
+    import pickletools
+
     found, stack, marks, memo = Pickle(), list[Any](), list[int](), dict[Any, Any]()
     try:
         for _, (operation, value, _) in zip(range(MOST_INSTRUCTIONS), pickletools.genops(file), strict=False):

@@ -85,7 +85,10 @@ def call_of(node: Node) -> Node:
 
 def keyword(call: Node, *names: str) -> Node:
     """The call's keyword node of one of these names, or None."""
-    return next((each for each in call.keywords if each.arg in names), None)
+    for each in call.keywords:
+        if each.arg in names:
+            return each
+    return None
 
 
 def argument(call: Node, place: int | None, *names: str) -> Node:

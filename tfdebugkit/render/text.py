@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from tfdebugkit.advice import advise, command
 from tfdebugkit.formatting import aligned, count, shape_text
@@ -11,19 +12,19 @@ from tfdebugkit.render.summaries import causes, percent, tally, visible, what_co
 from tfdebugkit.report import (
     Checkup,
     Diff,
-    DiffRow,
     Explanation,
     Finding,
     FixReport,
     Inspection,
-    LayerRow,
     Pinned,
     ReleaseRange,
     Report,
     Result,
-    TensorRow,
 )
 from tfdebugkit.rules import all_rules
+
+if TYPE_CHECKING:
+    from tfdebugkit.rows import DiffRow, LayerRow, TensorRow
 
 COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
 MOST_ROWS = 200
@@ -154,7 +155,7 @@ def _section(title: str, rows: Sequence[Sequence[str]]) -> list[str]:
     return [visible(title), *("  " + line for line in _table(rows))] if rows else []
 
 
-def _tensors(tensors: Sequence[TensorRow]) -> list[tuple[str, str, str]]:
+def _tensors(tensors: Sequence["TensorRow"]) -> list[tuple[str, str, str]]:
     return [(each.name, each.dtype, shape_text(each.shape)) for each in tensors]
 
 
@@ -211,7 +212,7 @@ def _interface(result: Inspection) -> Iterator[list[str]]:
         yield _section("outputs (inferred)", [(each.name, each.dtype) for each in result.outputs])
 
 
-def _layers(layers: list[LayerRow], parameters: int) -> list[str]:
+def _layers(layers: list["LayerRow"], parameters: int) -> list[str]:
     rows = [
         (
             each.name,
@@ -226,8 +227,8 @@ def _layers(layers: list[LayerRow], parameters: int) -> list[str]:
     return _section(title, [("layer", "class", "output", "parameters", "fed by"), *rows]) if rows else []
 
 
-def _changes(noun: str, rows: list[DiffRow]) -> list[str]:
-    def cells(row: DiffRow) -> tuple[str, ...]:
+def _changes(noun: str, rows: list["DiffRow"]) -> list[str]:
+    def cells(row: "DiffRow") -> tuple[str, ...]:
         sides = " -> ".join(dict.fromkeys(filter(None, (row.before, row.after))))
         moved = f"moved {percent(row.relative_change)}" if row.relative_change else ""
         return row.change, row.name, sides, " ".join(filter(None, (moved, row.non_finite)))

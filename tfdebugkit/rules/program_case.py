@@ -50,11 +50,11 @@ class ProgramCase(Case):
     def target_stack(self) -> Stack:
         return next(each_of(self.target))
 
-    @property
+    @cached_property
     def has_keras_3(self) -> bool:
         return self.destination.has_keras_3
 
-    @property
+    @cached_property
     def may_be_current(self) -> bool:
         """True if nothing shows that the programs were written for another release than the target."""
         return bool(self.date.stacks & self.destination.stacks & self.target) or not self.date.is_old
@@ -78,11 +78,13 @@ class ProgramCase(Case):
         if self.may_be_current:
             return False
         is_plain = self.group.keras_root == "keras"
-        return self.date.verdict(
-            lambda e: in_standalone(e) if is_plain and e.is_standalone else in_tf_keras(e)
-        )
+        answers = {
+            in_standalone(each) if is_plain and each.is_standalone else in_tf_keras(each)
+            for each in each_of(self.date.stacks)
+        }
+        return answers.pop() if len(answers) == 1 else None
 
-    @property
+    @cached_property
     def written_for(self) -> str:
         releases = described(self.date.stacks, of_keras=self.group.keras_root == "keras")
         return f"{releases}, by {some(self.date.reasons, 3)}" if self.date.reasons else releases
@@ -110,7 +112,7 @@ class ProgramCase(Case):
         if patch is None:
             return Problem(severity, headline, evidence, cure, facts=facts, places=[span_of(node)])
         repair = Repair(cure, safe=safe, check_again_after=is_first_step, edits=patch.edits)
-        advice = advise("{}, or run: {}", cure, self.fix_command if safe else self._command("--unsafe"))
+        advice = cure + (self._or_fix if safe else advise(", or run: {}", self._command("--unsafe")))
         return Problem(
             severity, headline, evidence, advice, facts=facts, repair=repair, places=[span_of(node)]
         )
@@ -124,6 +126,10 @@ class ProgramCase(Case):
     @cached_property
     def fix_command(self) -> str:
         return self._command()
+
+    @cached_property
+    def _or_fix(self) -> str:
+        return advise(", or run: {}", self.fix_command)
 
     @cached_property
     def pin_advice(self) -> str:

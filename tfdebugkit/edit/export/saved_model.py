@@ -17,7 +17,7 @@ from tfdebugkit.formats.saved_model.format import FORMAT as SAVED_MODEL
 from tfdebugkit.formats.saved_model.layout import BINARY
 from tfdebugkit.graph.tensors import set_shape
 from tfdebugkit.graph.view import node_of
-from tfdebugkit.report import TensorRow
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.schemas import Proto, dtype_number, message
 
 DEFAULT_SIGNATURE = "serving_default"

@@ -10,7 +10,7 @@ from tfdebugkit.edit.export.inference.states import RecurrentState
 from tfdebugkit.edit.export.saved_model import DEFAULT_SIGNATURE, Signature
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import Graph, node_of, tensor_of
-from tfdebugkit.report import TensorRow
+from tfdebugkit.rows import TensorRow
 
 STATE_SIGNATURE = "with_state"
 

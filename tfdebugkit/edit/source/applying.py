@@ -1,11 +1,13 @@
 """Apply edits to programs. An edited program always parses."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tfdebugkit.programs.source import Chunk, Program
-from tfdebugkit.report import Edit
+from tfdebugkit.programs.source import LINE_END, Chunk, Program
+from tfdebugkit.report import Edit, Span
 
 Splice = tuple[int, int, str]
 KEYWORD = re.compile(r", (\w+)=")
@@ -61,6 +63,17 @@ def apply_edits(program: Program, repairs: Sequence[Sequence[Edit]]) -> tuple[Pr
         return edited, taken
     edited, taken = apply_edits(program, repairs[half:])
     return edited, [half + position for position in taken]
+
+
+def moved(place: Span, old: Program, new: Program) -> Span:
+    """Where a place lies after the program was edited. On a line that has changed, it is the whole line."""
+    before, after = (next(e for e in each.chunks if e.cell == place.cell) for each in (old, new))
+    matcher = difflib.SequenceMatcher(None, LINE_END.split(before.text), LINE_END.split(after.text), False)
+    kind, first, _, new_first, _ = next(each for each in matcher.get_opcodes() if place.line <= each[2])
+    shift = new_first - first
+    if kind == "equal":
+        return replace(place, line=place.line + shift, end_line=place.end_line + shift)
+    return after.line_span(place.line + shift)
 
 
 def _failures(program: Program) -> set[object]:

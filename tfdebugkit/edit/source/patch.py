@@ -256,4 +256,5 @@ def _tries_imports(statement: Node) -> bool:
 
 
 def _edit(chunk: Chunk, start: int, end: int, text: str) -> Edit:
-    return Edit(chunk.span(start, end), re.sub(r"(?<!\r)\n", chunk.newline, text))
+    is_ready = chunk.newline == "\n"
+    return Edit(chunk.span(start, end), text if is_ready else re.sub(r"(?<!\r)\n", chunk.newline, text))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from tfdebugkit.advice import advise
-from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
 from tfdebugkit.report import FAMILIES, SEVERITIES, Finding, Skipped, UsageError, family_order
 from tfdebugkit.rules import Rule, all_rules, rules_for
 from tfdebugkit.rules.case import Case
-from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.errors import OpLibraryRefused, TensorFlowUnavailable, refuse_if_a_library_failed
+
+if TYPE_CHECKING:
+    from tfdebugkit.formats.model import Model
 
 
 @dataclass
@@ -24,7 +26,9 @@ class Diagnosis:
         return [rule.finding(problem) for rule, problem in self.problems]
 
 
-def diagnose(model: Model, options: Options) -> Diagnosis:
+def diagnose(model: "Model", options: Options) -> Diagnosis:
+    from tfdebugkit.rules.model_case import ModelCase
+
     diagnosis = judge(ModelCase(model, options), rules_for("model"), model.location.path)
     return Diagnosis(diagnosis.problems, [*model.skipped, *diagnosis.skipped])
 
@@ -60,7 +64,7 @@ def could_not_judge(path: str, crashes: dict[str, Exception]) -> Problem:
     )
 
 
-def reading_faults(model: Model) -> list[Finding]:
+def reading_faults(model: "Model") -> list[Finding]:
     """Why a model, or a part of it, could not be read."""
     if not model.damage and model.has_content:
         return []

@@ -8,7 +8,7 @@ from tfdebugkit.network.history.layers import keras3
 from tfdebugkit.network.history.objects import group_of
 from tfdebugkit.network.model import Layer, Network
 from tfdebugkit.network.nests import found_in
-from tfdebugkit.report import DiffRow
+from tfdebugkit.rows import DiffRow
 
 Settings = dict[str, Any]
 

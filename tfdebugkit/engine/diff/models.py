@@ -13,7 +13,8 @@ from tfdebugkit.files.progress import progress
 from tfdebugkit.formats.weights import OBJECT_GRAPH_KEY, Variable, Weights
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.options import Options
-from tfdebugkit.report import Diff, DiffRow, Skipped, UsageError
+from tfdebugkit.report import Diff, Skipped, UsageError
+from tfdebugkit.rows import DiffRow
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 
 

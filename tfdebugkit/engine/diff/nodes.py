@@ -6,7 +6,7 @@ from tfdebugkit.engine.diff.rows import paired_rows
 from tfdebugkit.formatting import shape_text
 from tfdebugkit.graph.tensors import shape_of
 from tfdebugkit.graph.view import Graph, Site, attribute
-from tfdebugkit.report import DiffRow
+from tfdebugkit.rows import DiffRow
 from tfdebugkit.targets.protos import NodeDef
 
 

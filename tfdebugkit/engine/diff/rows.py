@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from tfdebugkit.report import DiffRow
+from tfdebugkit.rows import DiffRow
 
 Item = TypeVar("Item")
 

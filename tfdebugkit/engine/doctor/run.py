@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tfdebugkit.engine.check.diagnosis import finding, judge
 from tfdebugkit.options import Options
-from tfdebugkit.report import SEVERITIES, Checkup, Finding, PartRow
+from tfdebugkit.report import SEVERITIES, Checkup, Finding
+from tfdebugkit.rows import PartRow
 from tfdebugkit.rules import all_rules, rules_for
 from tfdebugkit.rules.case import InstallationCase
 from tfdebugkit.rules.environment._cures import typed

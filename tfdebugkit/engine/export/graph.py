@@ -23,7 +23,8 @@ from tfdebugkit.graph.inference.interface import Candidate
 from tfdebugkit.graph.inference.sources import describe, likely_shape
 from tfdebugkit.graph.view import VARIABLE_OPS, Graph, node_of
 from tfdebugkit.options import Options, Request
-from tfdebugkit.report import FAMILIES, Applied, Finding, TensorRow, UsageError
+from tfdebugkit.report import FAMILIES, Applied, Finding, UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.snapshot import snapshot

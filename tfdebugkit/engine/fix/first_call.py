@@ -16,7 +16,8 @@ from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.view import Graph, node_of
 from tfdebugkit.network.model import Tensor
 from tfdebugkit.options import Options
-from tfdebugkit.report import Shape, TensorRow
+from tfdebugkit.report import Shape
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.snapshot import snapshot
 
 OPEN_SIZE = 64

@@ -5,7 +5,6 @@ from pathlib import Path
 from tfdebugkit.advice import advise
 from tfdebugkit.engine.check.diagnosis import refuse_unknown_rules, unavailable
 from tfdebugkit.engine.fix import staging
-from tfdebugkit.formats.locate import SeveralModels, locate_one
 from tfdebugkit.options import Options, Request
 from tfdebugkit.programs.project import Project, project_at
 from tfdebugkit.report import FixReport, UsageError
@@ -40,7 +39,11 @@ def project_to_fix(path: str, options: Options, request: Request) -> Project | N
         project := project_at(path)
     ):
         return None
+    if project.programs or project.named:
+        return project
+    from tfdebugkit.formats.locate import SeveralModels, locate_one
+
     try:
-        return project if project.programs or project.named or not locate_one(path) else None
+        return None if locate_one(path) else project
     except SeveralModels:
         return project

@@ -5,13 +5,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tfdebugkit.advice import advise
 from tfdebugkit.files.copying import tree
 from tfdebugkit.files.paths import has_brackets, is_inside
-from tfdebugkit.formats.location import Location
-from tfdebugkit.formats.model import Model
 from tfdebugkit.report import UsageError
+
+if TYPE_CHECKING:
+    from tfdebugkit.formats.location import Location
+    from tfdebugkit.formats.model import Model
 
 
 def real_place(out: Path) -> Path:
@@ -26,7 +29,7 @@ def refuse_existing(out: Path) -> None:
             raise UsageError(f"{out} leads through {Path(*out.parts[:at])}, which does not exist")
 
 
-def refuse_bad_destination(out: Path, location: Location) -> None:
+def refuse_bad_destination(out: Path, location: "Location") -> None:
     refuse_existing(out)
     for each in filter(None, (location, location.weights_from)):
         owned = [Path(each.given)] if each.exists and os.path.isdir(each.given) else []
@@ -37,7 +40,7 @@ def refuse_bad_destination(out: Path, location: Location) -> None:
         raise UsageError(f"TensorFlow could not read a checkpoint in {out}: the path has brackets")
 
 
-def refuse_links_that_leave(model: Model) -> None:
+def refuse_links_that_leave(model: "Model") -> None:
     """A stranger's asset could be a link to a private file, which would end up in the copy.
 
     In a download cache all files are links into one store, so that store is allowed.

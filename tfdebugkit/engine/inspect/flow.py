@@ -5,7 +5,8 @@ from typing import Any
 
 from tfdebugkit.engine.reading import load
 from tfdebugkit.options import Options
-from tfdebugkit.report import FlowStep, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.rules.shared.flow import follow
 
 

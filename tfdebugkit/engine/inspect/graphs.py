@@ -8,7 +8,8 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.expected import expected_variables
 from tfdebugkit.graph.view import Graph, Site
 from tfdebugkit.options import Options
-from tfdebugkit.report import Inspection, NodeRow, PredictionRow, Skipped, SwitchRow, TensorRow
+from tfdebugkit.report import Inspection, Skipped
+from tfdebugkit.rows import NodeRow, PredictionRow, SwitchRow, TensorRow
 from tfdebugkit.targets.snapshot import snapshot
 
 MOST_CANDIDATES = 20

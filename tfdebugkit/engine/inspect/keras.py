@@ -3,7 +3,8 @@
 import math
 
 from tfdebugkit.network.model import Call, Layer, Network, Tensor
-from tfdebugkit.report import Inspection, LayerRow, TensorRow
+from tfdebugkit.report import Inspection
+from tfdebugkit.rows import LayerRow, TensorRow
 
 
 def describe_network(network: Network, result: Inspection) -> None:

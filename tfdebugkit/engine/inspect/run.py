@@ -8,7 +8,8 @@ from tfdebugkit.engine.inspect.graphs import describe_graph
 from tfdebugkit.engine.reading import load
 from tfdebugkit.formats.model import Model
 from tfdebugkit.options import Options
-from tfdebugkit.report import Inspection, Skipped, SkippedChecksums, TensorRow
+from tfdebugkit.report import Inspection, Skipped, SkippedChecksums
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import TensorFlowUnavailable
 
 

@@ -14,12 +14,14 @@ from tfdebugkit.programs.dating import Clue, Date
 from tfdebugkit.programs.groups import Group, groups_of
 from tfdebugkit.programs.keras_2_habits import restored_objects
 from tfdebugkit.programs.opened_files import accesses
+from tfdebugkit.programs.path_literals import matches
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import SideFiles
 from tfdebugkit.programs.strays import apart_from_strays
+from tfdebugkit.programs.values import GAP
 from tfdebugkit.rules.code.saved_file_name import new_names
 from tfdebugkit.rules.program_case import ProgramCase
-from tfdebugkit.targets.names.stacks import Stacks, nearest_stack, stacks_where
+from tfdebugkit.targets.names.stacks import Stacks, legacy_stack, nearest_stack, stacks_where
 
 LAST_FOR_PYTHON_2 = (2, 1)
 
@@ -45,11 +47,33 @@ def cases_of(project: Project, options: Options, python_2: set[str]) -> list[Pro
         ProgramCase(group, options, files, target, date, destination_of(group, date, target), python_2)
         for group, date in dates.items()
     ]
+    _follow_writers(cases)
     saving = (case for case in cases if case.has_keras_3 and case.group.keras_root)
     renamed = {path: ending for case in saving for path, ending in case.once(new_names).items()}
     for case in cases:
         case.renamed_files = renamed
     return cases
+
+
+def _follow_writers(cases: list[ProgramCase]) -> None:
+    """A program that loads what another writes on tf-keras runs there too."""
+    writers = (case.group for case in cases if case.destination.needs_keras_2)
+    written = {
+        text for group in writers for e in accesses(group) if e.writes for text in group.values.texts(e.path)
+    }
+    for case in cases if written - {GAP} else ():
+        if not case.destination.has_keras_3 or dating.is_only_new(Clue(case.date.stacks, "")):
+            continue
+        reasons = tuple(
+            ("it loads what another program writes with Keras 2", each.call)
+            for each in accesses(case.group)
+            if each.action in ("load_model", "load_weights")
+            and any(
+                matches(old, new) for old in written - {GAP} for new in case.group.values.texts(each.path)
+            )
+        )
+        if reasons:
+            case.destination = case.destination._replace(stacks=legacy_stack(), needs_keras_2=reasons)
 
 
 def after_edits(case: ProgramCase, project: Project) -> ProgramCase:

@@ -2,8 +2,6 @@
 
 import re
 
-from tfdebugkit.formats.locate import locate_one
-from tfdebugkit.formats.model import read_model
 from tfdebugkit.programs.project import Project
 from tfdebugkit.programs.side_files import KerasFileFacts
 from tfdebugkit.report import Shape, UsageError
@@ -28,6 +26,7 @@ def keras_file_facts(project: Project, name: str) -> KerasFileFacts | None:
     if name.endswith(NEVER_KERAS) or not project.has_file(name):
         return None
     from tfdebugkit.formats.keras.format import FORMAT
+    from tfdebugkit.formats.model import read_model
 
     try:
         location = FORMAT.claim_file(project.root / name)
@@ -55,6 +54,9 @@ def keras_file_facts(project: Project, name: str) -> KerasFileFacts | None:
 
 def checkpoint_with(project: Project, pattern: str) -> str | None:
     """The first of the project's checkpoints, if one of its keys has a match of the pattern."""
+    from tfdebugkit.formats.locate import locate_one
+    from tfdebugkit.formats.model import read_model
+
     name = next((each for each in project.tree.files if each.endswith(".index")), None)
     try:
         weights = name and read_model(locate_one(project.root / name), quick=True).weights

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tfdebugkit.formats.locate import locate
 from tfdebugkit.formats.location import Location, Reached
 from tfdebugkit.options import Options
 from tfdebugkit.programs.opened_files import Access, accesses, custom_objects
@@ -109,6 +108,10 @@ def _judging_only_files(options: Options) -> Options:
 
 def models_in(project: Project) -> list[Location]:
     """Among programs, a file of another framework is data, and no fault."""
+    if all(name in project.programs for name in project.tree.files) and not project.tree.links:
+        return []
+    from tfdebugkit.formats.locate import locate
+
     paths = [project.given]
     if project.named:
         paths = [str(project.root / name) for name in project.tree.files if name not in project.programs]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tfdebugkit.engine.check.diagnosis import diagnose, finding
 from tfdebugkit.engine.project.model_uses import ModelUse
-from tfdebugkit.formats.model import read_model
 from tfdebugkit.options import Options, Request
 from tfdebugkit.programs.opened_files import HDF5
 from tfdebugkit.report import FixReport, Skipped, UsageError
@@ -48,6 +47,8 @@ def _under_its_names(use: ModelUse, request: Request, scratch: Path) -> ModelRep
     if use.can_move and (is_unsafe or not report.ok):
         return _beside(use, request, scratch)
     if is_unsafe:
+        from tfdebugkit.formats.model import read_model
+
         why = "a program may load its weights into a model that is built in code, and needs the old ones"
         findings = diagnose(read_model(use.location, quick=True), use.options).findings
         return ModelRepair(FixReport(findings, [Skipped(f"the repair of {use.name}", why)]), use.name)

@@ -1,11 +1,10 @@
 """Port programs in memory: apply the edits that do not overlap, parse again, and check again."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from tfdebugkit.edit.source.applying import apply_edits, overlap
+from tfdebugkit.edit.source.applying import apply_edits, moved, overlap
 from tfdebugkit.edit.source.helper_code import REGISTERED
 from tfdebugkit.engine.project.cases import after_edits, cases_of, undated_case
 from tfdebugkit.engine.project.judging import Problems, diagnose_programs, order_of
@@ -58,21 +57,32 @@ class Port:
             ported.update(self.cases[position].group.programs)
         texts = [program.text for program in self.project.programs.values()]
         if saved := [
-            name for name in REGISTERED if any(re.search(rf"(def|class) {name}\(", text) for text in texts)
+            name for name in REGISTERED if any(f"def {name}(" in e or f"class {name}(" in e for e in texts)
         ]:
             for case in self.cases:
                 self.project.programs.update({e.name: e for e in self._apply(_lacking_helpers(case, saved))})
 
     def _port(self, case: ProgramCase) -> ProgramCase:
+        # The rules know nothing of a name once it is taken from tf_keras, so what they said of it is kept.
+        unmended: Problems = []
         for _ in range(MOST_PASSES):
             changed, problems = self._pass(case)
+            causes = {(rule.name, problem.headline) for rule, problem in problems}
+            problems += [(rule, e) for rule, e in unmended if (rule.name, e.headline) not in causes]
             if not changed:
                 self.remaining += problems
                 return case
+            kept = [(rule, e) for rule, e in problems if case.destination.needs_keras_2 and not e.repair]
+            unmended = [(rule, self._moved(problem, changed)) for rule, problem in kept]
             self.project.programs.update({program.name: program for program in changed})
             case = after_edits(case, self.project)
         self.remaining += diagnose_programs(case, *STAGES).problems
         return case
+
+    def _moved(self, problem: Problem, edited: list[Program]) -> Problem:
+        pairs = {each.shown: (self.project.programs[each.name], each) for each in edited}
+        places = [moved(e, *pairs[e.file]) if e.file in pairs else e for e in problem.places]
+        return replace(problem, places=places)
 
     def _pass(self, case: ProgramCase) -> tuple[list[Program], Problems]:
         """Applies the first stage that has edits, or all stages at once where that comes to the same."""
@@ -84,7 +94,8 @@ class Port:
         problems: Problems = []
         for found in stages:
             if changed := self._apply(found):
-                return changed, []
+                # Before the last stage, a problem may yet be mended by the edits of another.
+                return changed, problems if any(rule.stage == STAGES[-1] for rule, _ in found) else []
             problems += found
         return [], problems
 

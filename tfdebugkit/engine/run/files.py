@@ -15,7 +15,8 @@ from tfdebugkit.engine.run.preparation import Preparation, Told
 from tfdebugkit.files.paths import last_part, local
 from tfdebugkit.files.text import decode
 from tfdebugkit.formatting import shape_text
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 
 MOST_BYTES = 200_000_000
 MOST_ELEMENTS = 50_000_000

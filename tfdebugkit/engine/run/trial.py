@@ -26,7 +26,8 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.inference.sources import describe, likely_shape
 from tfdebugkit.graph.view import node_of
 from tfdebugkit.options import Options
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import WorkerError
 from tfdebugkit.targets.keras import KerasSource
 

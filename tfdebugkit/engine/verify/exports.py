@@ -27,7 +27,8 @@ from tfdebugkit.formatting import some
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.inference.switches import Switch
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, node_of
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.targets.exports import CallSavedModel
 from tfdebugkit.targets.interpreter import Interpreter

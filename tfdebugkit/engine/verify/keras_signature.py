@@ -14,7 +14,7 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import Graph
 from tfdebugkit.network.layout import legal_name
 from tfdebugkit.network.model import Network
-from tfdebugkit.report import TensorRow
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.interpreter import Interpreter
 
 IF_UNLIKE_SIGNATURE = (

@@ -16,7 +16,8 @@ from tfdebugkit.graph import roles
 from tfdebugkit.graph.inference.sources import likely_shape
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, closure, node_of, tensor_of
 from tfdebugkit.options import Options
-from tfdebugkit.report import Shape, Skipped, TensorRow
+from tfdebugkit.report import Shape, Skipped
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import TensorFlowRaised
 
 # The size of an unknown first axis, and of the other unknown ones. They begin alike, since inputs often share

@@ -9,7 +9,8 @@ from tfdebugkit.graph.op_defs import output_index, type_of
 from tfdebugkit.graph.roles import is_gradient
 from tfdebugkit.graph.tensors import shape_of
 from tfdebugkit.graph.view import Graph, Scope, attribute, closure, data_inputs, node_of, tensor_of
-from tfdebugkit.report import Shape, TensorRow
+from tfdebugkit.report import Shape
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto
 

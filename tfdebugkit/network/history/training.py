@@ -34,6 +34,11 @@ def picks_accuracy_by_loss(keras: Writer) -> bool:
     return is_standalone(keras) or keras.release < (2, 3)
 
 
+def takes_outputs_for_loss(keras: Writer) -> bool:
+    """The others give a cross-entropy the inputs of a last softmax or sigmoid, whichever of the two it is."""
+    return is_standalone(keras) or keras.release < (2, 4)
+
+
 def averages_cosine(keras: Writer) -> bool:
     """True if the cosine loss took the mean of the products, not their sum."""
     return is_standalone(keras) and keras.release < (2, 0, 9)

@@ -32,7 +32,8 @@ from tfdebugkit.notebook.workbench.upload import FileBox
 from tfdebugkit.render.html import fragment
 from tfdebugkit.render.plots.canvas import png
 from tfdebugkit.render.plots.outputs import draw_outputs
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 
 SCALINGS = [
     ("As the model or its code says", ""),

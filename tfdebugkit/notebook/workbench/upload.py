@@ -13,7 +13,8 @@ from tfdebugkit.engine.run.files import MOST_BYTES, read_file
 from tfdebugkit.notebook.controls import WIDE, hint, line, message, typed_path
 from tfdebugkit.render.html import fragment
 from tfdebugkit.render.summaries import visible
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 
 PIECE_BYTES = 750_000
 

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 from tfdebugkit.formatting import count, shape_text
 from tfdebugkit.render.plots import canvas
 from tfdebugkit.render.plots.canvas import write
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 
 MOST_STEPS = 20
 MOST_TILES = 64

@@ -21,7 +21,7 @@ from tfdebugkit.render.plots.scopes import (
     of_layers,
     overview,
 )
-from tfdebugkit.report import LayerRow
+from tfdebugkit.rows import LayerRow
 
 # In points.
 ROW, BOX_HEIGHT, WIDEST_BOX, HEADER, CAPTION = 44, 27, 190, 42, 18

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tfdebugkit.formatting import count, shape_text
 from tfdebugkit.graph import roles
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Scope, closure
-from tfdebugkit.report import LayerRow
+from tfdebugkit.rows import LayerRow
 
 MOST_BOXES = 28
 BOXES_WHEN_MERGED = 16

@@ -148,6 +148,16 @@ def _layer_values(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
         patch = case.patch(call)
         patch.wrap(size, "int(", ")")
         yield size, f"the size of {found.label} must be an integer", "round it down", patch
+    is_by_feature = found.label == "Normalization" and case.date.is_old and not argument(call, 0, "axis")
+    if is_by_feature and group.values.constant(argument(call, None, "input_shape")) in ([1], (1,)):
+        patch = case.patch(call)
+        patch.add(call, "axis=None")
+        yield (
+            call,
+            "Normalization no longer adapts to one feature without its axis",
+            "write axis=None",
+            patch,
+        )
     name = argument(call, None, "name")
     if name and (slashed := [each for each in ast.walk(name) if "/" in (text_in(each) or "")]):
         patch, by_name = case.patch(call), group.mentions("by_name") or group.mentions("get_layer")

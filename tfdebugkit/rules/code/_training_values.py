@@ -31,6 +31,9 @@ def refused_by_models(case: ProgramCase) -> Iterator[Found]:
     for each in case.once(keras_calls):
         if each.key.startswith("models.Sequential."):
             yield from (*_steps(case, each.call), *_lists(case, each), *_zipped(case, each.call))
+            yield from (
+                _named_labels(case, each.call) if each.label in ("fit", "evaluate", "train_on_batch") else ()
+            )
             yield from _compiled(case, each.call) if each.label == "compile" else ()
 
 
@@ -91,6 +94,26 @@ def listed_labels(case: ProgramCase) -> Iterator[Found]:
                 yield labels, f"{call.func.attr} takes no list of labels", "make it an array", patch
 
 
+def is_for_one_name(labels: Node) -> bool:
+    return type(labels) is ast.Dict and len(labels.keys) == 1 and bool(text_in(labels.keys[0]))
+
+
+def _named_labels(case: ProgramCase, call: Node) -> Iterator[Found]:
+    pair = getattr(argument(call, None, "validation_data"), "elts", [])
+    for labels in filter(is_for_one_name, (argument(call, 1, "y"), *pair[1:2])) if case.date.is_old else ():
+        built = (each for each in case.group.values.sources(call.func.value) if type(each) is ast.Call)
+        has_names = any(type(argument(each, 1, "outputs")) is ast.Dict for each in built)
+        if _has_one_output(case, call.func.value) and not has_names:
+            patch = case.patch(labels)
+            patch.replace(labels, source_of(labels.values[0]))
+            yield (
+                labels,
+                "a model's only output is no longer given by its name",
+                "give the labels alone",
+                patch,
+            )
+
+
 def _is_long_list(node: Node) -> bool:
     match node:
         case ast.List(elts=[]) | ast.ListComp() | ast.BinOp(op=ast.Mult(), left=ast.List()):
@@ -123,7 +146,8 @@ def _compiled(case: ProgramCase, call: Node) -> Iterator[Found]:
     patch, metrics, loss = case.patch(call), argument(call, 2, "metrics"), argument(call, 1, "loss")
     outputs = case.group.number_of_outputs(call.func.value)
     names = metrics.elts if type(metrics) is ast.List else []
-    if metrics and text_in(metrics):
+    is_one_object = type(metrics) is ast.Call and ".metrics." in case.group.library_class(metrics.func)
+    if metrics and (text_in(metrics) or is_one_object):
         patch.wrap(metrics, "[", "]")
         yield metrics, "metrics must be a list", "put it in a list", patch
     elif (

@@ -2,6 +2,7 @@
 
 - For validation it gives its first two batches again in each epoch, and skips others.
 - It may not stand beside `class_weight`, and may not be an object with `__next__`.
+- It may not name the only output of a model, and its length is not given in examples.
 - Its batches must be tuples, also for `predict`, and no size may vary that the first two have in common.
 
 Where one of these applies, `fix` wraps the generator in a short helper that makes a `tf.data.Dataset` of it.
@@ -15,10 +16,11 @@ from tfdebugkit.programs.generators import batches_of
 from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.tree import Node, argument, keyword, last_name
 from tfdebugkit.report import Severity
+from tfdebugkit.rules.code._training_values import is_for_one_name
+from tfdebugkit.rules.code.removed_argument import batch_size_of
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
-from tfdebugkit.targets.names.keywords import COUNT_EXAMPLES
 
 PARTS = {"fit": "training", "evaluate": "validation", "predict": "prediction"}
 
@@ -30,9 +32,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         call, part = found.call, PARTS.get(found.label.removesuffix("_generator"))
         if not part or not found.key.startswith("models.S"):
             continue
-        # The helper hides the size of a generator's batches, from which these counts are worked out.
-        is_unnamed = found.label.endswith("_generator") and len(call.args) > 1
-        if is_unnamed or keyword(call, *COUNT_EXAMPLES):
+        if found.label.endswith("_generator") and len(call.args) > 1:  # Its counts are named first.
             continue
         yield from _wrapped(case, call, argument(call, 0, "x", "generator"), part, is_repeated=False)
         yield from _wrapped(
@@ -44,16 +44,32 @@ def _wrapped(case: ProgramCase, call: Node, given: Node, part: str, is_repeated:
     batches = given and batches_of(case.group, given)
     if not batches:
         return
-    forms = {type(each) for each in batches.yielded}
-    is_refused = ast.List in forms or part == "prediction" and forms - {ast.Tuple}
+    others = [each for each in batches.yielded if type(each) is not ast.Tuple]
+    is_refused = any(
+        part == "prediction"
+        or type(e) in (ast.List, ast.ListComp)
+        or last_name(getattr(e, "func", None)) == "shuffle"
+        for e in others
+    )
+    labels = (each.elts[1] for each in batches.yielded if type(each) is ast.Tuple and len(each.elts) > 1)
+    has_named_output = any(
+        is_for_one_name(source) for each in labels for source in case.group.values.sources(each)
+    )
+    count = (
+        keyword(call, "nb_val_samples") if is_repeated else keyword(call, "samples_per_epoch", "val_samples")
+    )
     faults = {
         "Keras 3 takes no iterator but a generator": batches.is_object,
         "Keras 3 takes no class_weight beside a generator": part == "training"
         and keyword(call, "class_weight"),
         "Keras 3 takes a generator's batch only as a tuple": is_refused,
+        "Keras 3 takes no dictionary for a model's only output": has_named_output,
+        "Keras 3 takes a number of batches, and not of examples": count,
         "Keras 3 fixes a generator's sizes by its first two batches": case.once(_has_free_sizes),
         "Keras 3 validates on a generator's first two batches in every epoch": is_repeated,
     }
+    if count and batch_size_of(case, given):  # That count is worked out first, from the bare generator.
+        return
     if headline := next((text for text, holds in faults.items() if holds), None):
         patch, more = case.patch(call), "" if part == "training" else f", {part!r}"
         patch.wrap(given, as_batches(call, patch), f"{more})")

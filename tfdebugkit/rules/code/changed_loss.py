@@ -31,10 +31,9 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         return
     yield from _hinges(case)
     took_outputs = case.meant(lambda stack: True, lambda stack: stack.tensorflow < (2, 4))
-    for call in case.group.method_calls("compile") if took_outputs is not False else ():
-        loss = argument(call, 1, "loss")
-        kind, from_logits = _entropy(case, loss) if loss else ("", False)
-        activation = kind and last_activation(case.group, call)
+    for loss in _losses(case) if took_outputs is not False else ():
+        kind, from_logits = _entropy(case, loss)
+        activation = kind and last_activation(case.group, loss)
         if (
             activation not in OWN_ACTIVATION.values()
             or activation == OWN_ACTIVATION[kind]
@@ -54,6 +53,17 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         is_faithful = not (case.destination.is_graph and kind == "sparse")
         so, cure = f"{DIFFERS}: {now}", "give it the outputs"
         yield case.problem("warning", headline, loss, so, cure, patch if is_faithful else None, is_dated=True)
+
+
+def _losses(case: ProgramCase) -> list[Node]:
+    """Those given to `compile`, and those that a program makes for a training step of its own."""
+    group = case.group
+    compiled = list(filter(None, (argument(call, 1, "loss") for call in group.method_calls("compile"))))
+    if not group.mentions("GradientTape"):
+        return compiled
+    taken = {source for each in compiled for source in group.values.sources(each)}
+    made = (use.call for _, use in group.keras_calls(r"losses\.[A-Z]\w+Crossentropy"))
+    return compiled + [call for call in made if type(call.parent) is ast.Assign and call not in taken]
 
 
 def _hinges(case: ProgramCase) -> Iterator[Problem]:

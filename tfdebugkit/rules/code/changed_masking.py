@@ -44,7 +44,7 @@ def _padded_losses(case: ProgramCase) -> Iterator[Problem]:
     keep_steps = [
         group.values.constant(argument(call, None, "return_sequences")) is True for call in recurrent
     ]
-    if not all(keep_steps or [False]) or any(group.keras_calls(r"layers\.(Global\w+|Flatten|Layer|Lambda)")):
+    if not all(keep_steps) or any(group.keras_calls(r"layers\.(Global\w+|Flatten|Layer|Lambda)")):
         return
     if case.meant(lambda stack: stack.keras >= (2, 3), lambda stack: stack.tensorflow < (2, 10)):
         calls = (call for call in group.method_calls("compile") if not argument(call, None, "loss_weights"))

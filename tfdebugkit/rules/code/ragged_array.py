@@ -1,8 +1,9 @@
 """A program makes an array of rows of unequal length.
 
 NumPy made an array of objects of them, and since 1.24 raises "inhomogeneous shape". The kit sees this where
-the rows are written out, or come from a tokenizer, and `fix` adds `dtype=object`. In old code, zipped inputs
-and labels and a step of an agent with its reward may be such rows, and get a short helper that tries both.
+the rows are written out, or come from a tokenizer, and `fix` adds `dtype=object`. In old code, pairs of
+inputs and labels and a step of an agent with its reward may be such rows, and get a short helper that tries
+both.
 """
 
 import ast
@@ -29,11 +30,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
         ):
             continue
         patch = case.patch(call)
-        if (
-            case.date.is_old
-            and not call.keywords
-            and any(map(_is_mixed, case.group.values.sources(call.args[0])))
-        ):
+        if case.date.is_old and not call.keywords and _may_be_mixed(case, call.args[0]):
             patch.replace(call.func, patch.helper("array_of_any_rows"))
             headline, so = "the parts of these rows may differ in shape", "NumPy then raises ValueError"
             yield case.problem("warning", headline, call, so, "fall back on objects", patch, is_dated=True)
@@ -41,6 +38,22 @@ def check(case: ProgramCase) -> Iterator[Problem]:
             patch.add(call, "dtype=object")
             so = "NumPy raises ValueError"
             yield case.problem("error", "these rows differ in length", call, so, "add dtype=object", patch)
+
+
+def _may_be_mixed(case: ProgramCase, rows: Node) -> bool:
+    sources = case.group.values.sources
+    if any(map(_is_mixed, sources(rows))):
+        return True
+    lists = {each for each in sources(rows) if type(each) is ast.List and not each.elts}
+    calls = case.group.method_calls("append") if lists else []
+    added = (call.args[0] for call in calls if call.args and not lists.isdisjoint(sources(call.func.value)))
+    parts = (part for row in added if len(getattr(row, "elts", ())) > 1 for part in row.elts)
+    return any(_is_sequence(source) for part in parts for source in sources(part))
+
+
+def _is_sequence(node: Node) -> bool:
+    makers = ("list", "array", "resize", "imread")
+    return type(node) in (ast.List, ast.ListComp) or last_name(getattr(node, "func", None)) in makers
 
 
 def _is_mixed(rows: Node) -> bool:

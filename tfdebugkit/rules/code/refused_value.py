@@ -14,6 +14,8 @@
 | `metrics='accuracy'`, or one list for several outputs | a list for each output |
 | `loss='logcosh'`, `metrics=['cosine']` and other lost names | the new name, or what to give |
 | `predict([[a, b]])`, `predict(['a text'])`, labels in a list | an array, a tensor |
+| `fit(x, {'out': y})` for a model with one output | `y` alone |
+| `Normalization(input_shape=[1])`, which took data without that axis | `axis=None` |
 | a generator that gives a list of inputs | a tuple |
 | `fit(zip(images, masks))` | a generator around it |
 | a layer's `add_loss(loss, inputs=x)` | no `inputs` |

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import Patch, operand
 from tfdebugkit.programs.source import source_of
-from tfdebugkit.programs.tree import Node, ancestors, argument, keyword, last_name
+from tfdebugkit.programs.tree import Node, ancestors, argument, keyword, last_name, position
 from tfdebugkit.programs.values import UNKNOWN
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
@@ -45,7 +45,7 @@ def _is_accepted(case: ProgramCase, found: KerasCall, name: str) -> bool:
 
 
 def _is_listed(found: KerasCall, name: str, table: dict[str, str]) -> bool:
-    return any(re.fullmatch(key, found.key) and name in names.split() for key, names in table.items())
+    return any(name in names.split() and re.fullmatch(key, found.key) for key, names in table.items())
 
 
 def _new_name(found: KerasCall, name: str) -> str | None:
@@ -119,13 +119,19 @@ def _with_new_value(case: ProgramCase, found: KerasCall, given: Node, patch: Pat
             if is_validation
             else argument(found.call, 0, "generator")
         )
-        if not generator or not (batch := _batch_size(case, generator)):
+        batch = generator and batch_size_of(case, generator)
+        if generator and last_name(getattr(generator, "func", None)) == "as_batches":
+            # It has seen a batch. A count that stands before it is evaluated before it.
+            name = "validation_batches_" if is_validation else "batches_"
+            batch = position(generator) < position(given) and f"{name}.batch_size"
+            patch.wrap(generator, f"({name} := ", ")")
+        if not batch:
             return False
         patch.replace(given.value, f"{patch.name('math.ceil')}({operand(given.value)} / {batch})")
     return True
 
 
-def _batch_size(case: ProgramCase, generator: Node) -> str:
+def batch_size_of(case: ProgramCase, generator: Node) -> str:
     """An expression for the size of a generator's batches, or ""."""
     makers = [each for each in case.group.values.sources(generator) if type(each) is ast.Call]
     if not makers:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tfdebugkit.graph.flatten import origin_of
 from tfdebugkit.graph.tensors import stored_elements
 from tfdebugkit.graph.view import Scope
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.targets.schemas import dtype_name
 
 

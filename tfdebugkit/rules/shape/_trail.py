@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from tfdebugkit.formatting import shape_text
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 
 MOST_STOPS = 6
 

@@ -8,7 +8,7 @@ into the batch or splits the last one, as sequence and detection models do, is a
 from collections.abc import Iterator
 
 from tfdebugkit.formatting import shape_text
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._batch import only_folds_axes

@@ -8,7 +8,7 @@ are not known, so a graph that passes may still fail when it runs.
 from collections.abc import Iterator
 
 from tfdebugkit.formatting import shape_text, some
-from tfdebugkit.report import FlowStep
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.shape._operands import channels, concat, matmul, too_small, unequal

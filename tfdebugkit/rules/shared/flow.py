@@ -13,7 +13,8 @@ from tfdebugkit.graph.harmless import is_harmless
 from tfdebugkit.graph.op_defs import output_index, type_of
 from tfdebugkit.graph.tensors import set_shape, shape_of
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, Graph, Scope, closure, data_inputs, node_of
-from tfdebugkit.report import FlowStep, Shape, SkippedShapes
+from tfdebugkit.report import Shape, SkippedShapes
+from tfdebugkit.rows import FlowStep
 from tfdebugkit.rules.model_case import ModelCase
 from tfdebugkit.rules.shape._batch import mark_batch_change
 from tfdebugkit.targets.errors import TensorFlowRaised, WorkerError

@@ -23,7 +23,8 @@ from tfdebugkit.graph.inference.training_mode import (
 from tfdebugkit.graph.inference.values import Values
 from tfdebugkit.graph.op_defs import output_index
 from tfdebugkit.graph.view import PLACEHOLDER_OPS, VARIABLE_OPS, Graph, Scope, closure, data_inputs, node_of
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.protos import OpDefs
 from tfdebugkit.targets.schemas import Proto
 

@@ -10,7 +10,8 @@ from tfdebugkit.edit.export.inference.excerpt import Excerpt
 from tfdebugkit.graph.inference.sources import stored_shape
 from tfdebugkit.graph.op_defs import output_index
 from tfdebugkit.graph.view import dtype_of, node_of
-from tfdebugkit.report import Shape, TensorRow
+from tfdebugkit.report import Shape
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import TensorFlowRaised
 from tfdebugkit.targets.interpreter import OWN
 from tfdebugkit.targets.jobs import InferShapes

@@ -16,7 +16,8 @@ from tfdebugkit.edit.export.inference.shapes import (
 )
 from tfdebugkit.edit.export.inference.simplify import remove_assertions
 from tfdebugkit.formatting import shape_text
-from tfdebugkit.report import Shape, TensorRow, UsageError
+from tfdebugkit.report import Shape, UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import TensorFlowRaised
 
 TRIAL_BATCH = 3

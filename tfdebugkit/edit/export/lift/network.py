@@ -15,7 +15,8 @@ from tfdebugkit.formatting import some
 from tfdebugkit.graph.view import VARIABLE_OPS, Graph, closure, node_of
 from tfdebugkit.network.history.releases import Release
 from tfdebugkit.network.model import Network, Tensor, Unsupported, input_tensor
-from tfdebugkit.report import TensorRow, UsageError
+from tfdebugkit.report import UsageError
+from tfdebugkit.rows import TensorRow
 from tfdebugkit.targets.errors import TensorFlowRaised
 from tfdebugkit.targets.schemas import Proto
 

@@ -9,6 +9,10 @@ from tfdebugkit.network.history.compile_settings import GENERIC_METRICS
 from tfdebugkit.network.history.objects import class_and_config, entry, group_of
 from tfdebugkit.network.model import CUSTOM, Config, Layer, Network, Writer
 
+ENDS = ("Dense", "Activation", "Conv2D")
+CROSSED = [("softmax", "binary_crossentropy"), ("sigmoid", "categorical_crossentropy")]
+CROSSED += [("sigmoid", "sparse_categorical_crossentropy")]
+
 
 def fit_losses(network: Network, writer: Writer, target: Writer, log: TrainingLog) -> None:
     names = _names((network.compile_config or {}).get("loss"))
@@ -27,6 +31,16 @@ def fit_losses(network: Network, writer: Writer, target: Writer, log: TrainingLo
         elif history.may_negate_cosine(writer) != history.may_negate_cosine(target):
             log.differs.append("the cosine loss has the opposite sign in TensorFlow 1.14 to 2.0")
     _fit_accuracy(network, writer, names, log)
+    last = {
+        str(x.call.layer.config.get("activation"))
+        for x in network.output_tensors
+        if x.call.layer.kind in ENDS
+    }
+    is_crossed = len(names) == len(last) == 1 and any((a, b) in CROSSED for a in last for b in names)
+    if is_crossed and history.takes_outputs_for_loss(writer) != history.takes_outputs_for_loss(target):
+        log.differs.append(
+            f"{min(names)} took the outputs of the last activation up to TensorFlow 2.3, and later its inputs"
+        )
     frozen = [x.name for x in network.all_layers() if not x.config.get("trainable", True) and _penalizes(x)]
     if frozen and history.counts_frozen_penalties(writer) != history.counts_frozen_penalties(target):
         now = "count" if history.counts_frozen_penalties(target) else "no longer count"

@@ -9,8 +9,9 @@ class OnProbabilities(StockLoss):
     def __init__(self, loss, **kwargs):
         from keras import losses
 
-        super().__init__(**kwargs)
-        self.loss = losses.get(loss)
+        loss = losses.get(loss)
+        super().__init__(**{"reduction": getattr(loss, "reduction", "sum_over_batch_size"), **kwargs})
+        self.loss = loss
 
     def call(self, labels, outputs):
         return getattr(self.loss, "call", self.loss)(labels, outputs * 1.0)
