@@ -590,3 +590,9 @@ def test_a_program_that_loads_what_another_saves_on_tf_keras_runs_there_too(here
     )
     fixed({"main.py": main, "train.py": dedent(train), "requirements.txt": "tensorflow==2.3.0"})
     assert printed_by(["out"], "train.py") + printed_by(["out"]) == [0, [[3.0]]]
+
+
+def test_the_arithmetic_of_shapes_is_taken_from_tensorflow_on_tf_keras_too(here):
+    text = "from keras.layers import Dense\nfrom keras.utils import conv_utils\nDense(1, weights=None)\n"
+    text += "print(conv_utils.conv_output_length(5, 3, 'valid', 1))\n"
+    assert b"TF_USE_LEGACY_KERAS" in fixed({"main.py": text} | OLD_KERAS) and printed_by(["out"]) == [3]

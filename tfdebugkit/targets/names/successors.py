@@ -103,7 +103,8 @@ def exists(name: str, stacks: Stacks) -> bool:
     if stacks == legacy_stack() and HAS_LEGACY_CLASS.match(name):
         return False
     # A third Keras, which is no longer kept up, and whose layers mix with those of neither.
-    if stacks == legacy_stack() and name.startswith("tensorflow.python.keras.") and successor(name, stacks):
+    is_private = name.startswith("tensorflow.python.") and BROKEN_ON_KERAS_3.match(name)
+    if is_private and stacks == legacy_stack() and successor(name, stacks):
         return False
     if name in GONE_PRIVATE_NAMES:
         return newest_tensorflow(stacks) < (1, 5)
