@@ -23,14 +23,11 @@ BIN = Path(sys.executable).parent
 PARSE = "import ast, pathlib, sys\nfor f in pathlib.Path(sys.argv[1]).rglob('*.py'): ast.parse(f.read_text())"
 
 
-def seconds(runs, *words):
-    times = []
-    for _ in range(runs):
-        shutil.rmtree("out", ignore_errors=True)
-        before = sum(os.times()[2:4])
-        assert subprocess.run(words, capture_output=True).returncode in (0, 1)
-        times.append(sum(os.times()[2:4]) - before)
-    return min(times)
+def seconds(*words):
+    shutil.rmtree("out", ignore_errors=True)
+    before = sum(os.times()[2:4])
+    assert subprocess.run(words, capture_output=True).returncode in (0, 1)
+    return sum(os.times()[2:4]) - before
 
 
 def write_sources(folder):
@@ -70,8 +67,9 @@ def main(runs):
     )
     print("| Job | Seconds | Peer | Its seconds | Ratio |\n|---|--:|---|--:|--:|")
     for name, words, peer, peer_words in jobs:
-        ours, theirs = seconds(runs, BIN / "tfdebugkit", *words), seconds(runs, *peer_words)
-        print(f"| {name} | {ours:.2f} | {peer} | {theirs:.2f} | {ours / theirs:.2f} |", flush=True)
+        turns = [(seconds(BIN / "tfdebugkit", *words), seconds(*peer_words)) for _ in range(runs)]
+        ours, theirs = map(min, zip(*turns))
+        print(f"| {name} | {ours:.2f} | {peer} | {theirs:.2f} | {ours / theirs:.3f} |", flush=True)
 
 
 if __name__ == "__main__":
