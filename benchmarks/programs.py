@@ -68,7 +68,7 @@ def main(runs):
     print("| Job | Seconds | Peer | Its seconds | Ratio |\n|---|--:|---|--:|--:|")
     for name, words, peer, peer_words in jobs:
         turns = [(seconds(BIN / "tfdebugkit", *words), seconds(*peer_words)) for _ in range(runs)]
-        ours, theirs = map(min, zip(*turns))
+        ours, theirs = map(min, zip(*turns, strict=True))
         print(f"| {name} | {ours:.2f} | {peer} | {theirs:.2f} | {ours / theirs:.3f} |", flush=True)
 
 

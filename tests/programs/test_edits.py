@@ -49,6 +49,8 @@ def fixed(files, name="main.py", **options):
         "import keras\nnet = keras.Sequential()\nif hasattr(net, 'fit_generator'):\n    net.fit_generator(1)",
         "try:\n    import tensorflow as tf\n    tf.contrib\nexcept AttributeError:\n    import tensorflow.compat.v1 as tf\ntf.Session()",
         "import keras\nsizes = [each for each in keras.Sequential().input_shape]",
+        "import keras\nkeras.layers.Dense(1, name=path.replace('/', '_'))\nmodel.get_layer('a')",
+        "import keras\nclass Net(keras.Model):\n    def call(self, x): return keras.Model(a, b)(x, True)",
         "'tf.placeholder'  # keras.layers.core",
     ],
 )
@@ -596,3 +598,9 @@ def test_the_arithmetic_of_shapes_is_taken_from_tensorflow_on_tf_keras_too(here)
     text = "from keras.layers import Dense\nfrom keras.utils import conv_utils\nDense(1, weights=None)\n"
     text += "print(conv_utils.conv_output_length(5, 3, 'valid', 1))\n"
     assert b"TF_USE_LEGACY_KERAS" in fixed({"main.py": text} | OLD_KERAS) and printed_by(["out"]) == [3]
+
+
+def test_a_helper_for_keras_2_takes_its_names_from_tensorflow(here):
+    text = "import keras\nkeras.Sequential([]).compile('sgd', 'hinge')\n"
+    copy = fixed({"main.py": text + "print(0)"} | OLD_KERAS, target="2.8")
+    assert b"from tensorflow.keras.utils import register" in copy and printed_by(["out"]) == [0]

@@ -27,6 +27,7 @@ from tfdebugkit.programs.tree import (
     parent_of,
     statement_of,
     text_in,
+    written_parts,
 )
 from tfdebugkit.programs.values import GAP
 
@@ -264,7 +265,7 @@ def _slashes_in_sought_names(group: Group) -> Iterator[Node]:
     for _, use in group.keras_calls(r"layers\..*"):
         name = argument(use.call, None, "name")
         if name and (is_sought or type(name) is ast.JoinedStr):
-            yield from [name] if any("/" in (text_in(each) or "") for each in ast.walk(name)) else []
+            yield from [name] if any("/" in each.value for each in written_parts(name)) else []
 
 
 def _lost_attributes(group: Group) -> Iterator[Node]:

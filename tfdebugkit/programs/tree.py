@@ -110,6 +110,18 @@ def text_in(node: Node) -> str | None:
     return node.value if type(node) is ast.Constant and isinstance(node.value, str) else None
 
 
+def written_parts(node: Node) -> list[Node]:
+    """The literals whose text is part of a string that is joined or formatted."""
+    match node:
+        case ast.JoinedStr(values=parts):
+            return list(filter(text_in, parts))
+        case ast.BinOp(op=ast.Add(), left=left, right=right):
+            return written_parts(left) + written_parts(right)
+        case ast.BinOp(op=ast.Mod(), left=form) | ast.Call(func=ast.Attribute(attr="format", value=form)):
+            return written_parts(form)
+    return [node] if text_in(node) else []
+
+
 def last_name(node: Node) -> str:
     """The `b` of `a.b`, or a plain name."""
     return node.attr if type(node) is ast.Attribute else node.id if type(node) is ast.Name else ""

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 from tfdebugkit.edit.source.call_layout import CallLayout
-from tfdebugkit.edit.source.helper_code import helper_source
+from tfdebugkit.edit.source.helper_code import REGISTERED, helper_source
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.guards import is_guarded
 from tfdebugkit.programs.names import is_none
@@ -24,7 +24,7 @@ from tfdebugkit.programs.tree import (
 )
 from tfdebugkit.report import Edit
 from tfdebugkit.targets.names.record import is_recorded
-from tfdebugkit.targets.names.stacks import Stacks, legacy_stack
+from tfdebugkit.targets.names.stacks import Stacks, keras_3_stacks, legacy_stack
 from tfdebugkit.targets.names.successors import exists
 
 PRIVATE = "tensorflow.python."  # It can be imported, and is no attribute of tensorflow.
@@ -180,6 +180,8 @@ class Patch:
             source = source.replace("from keras", "from tf_keras").replace(
                 "import keras", "import tf_keras as keras"
             )
+        elif name in REGISTERED and self.stacks & ~keras_3_stacks():
+            source = source.replace("from keras", "from tensorflow.keras")
         signature = re.findall(r'""".*', source)[0]
         for local in (name, f"{name}_"):
             bindings = self.group.names.scopes(self.program).bindings(local, self.at)

@@ -17,7 +17,7 @@ from tfdebugkit.programs.tree import (
     keyword,
     last_name,
     position,
-    text_in,
+    written_parts,
 )
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared.keras_calls import KerasCall, keras_calls
@@ -159,7 +159,7 @@ def _layer_values(case: ProgramCase, found: KerasCall) -> Iterator[Found]:
             patch,
         )
     name = argument(call, None, "name")
-    if name and (slashed := [each for each in ast.walk(name) if "/" in (text_in(each) or "")]):
+    if name and (slashed := [each for each in written_parts(name) if "/" in each.value]):
         patch, by_name = case.patch(call), group.mentions("by_name") or group.mentions("get_layer")
         for each in slashed:
             patch.replace(each, source_of(each).replace("/", "_"))

@@ -12,9 +12,7 @@ from tfdebugkit.programs.tree import Node, enclosing, last_name
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 
-TAKES_TRAINING = re.compile(
-    r"models\.(Sequential|Model)|applications\..*|layers\.(\w*Dropout\w*|BatchNormalization)"
-)
+TAKES_TRAINING = re.compile(r"models\.Sequential|layers\.(\w*Dropout\w*|BatchNormalization)")
 
 
 def check(case: ProgramCase) -> Iterator[Problem]:
@@ -54,7 +52,7 @@ def _objects(case: ProgramCase, function: Node) -> list[Node]:
 
 
 def _parameters(case: ProgramCase, maker: Node) -> tuple[str, ...]:
-    """Those of `call` after self, if the expression makes a model, or a layer that takes `training`."""
+    """Those of `call` after self, if the expression makes a layer or model that refuses a flag by position."""
     if type(maker) is ast.Call and TAKES_TRAINING.fullmatch(case.group.keras_key(maker.func)):
         return "inputs", "training"
     if type(maker) is ast.Call and "keras" in case.group.library_class(maker.func):

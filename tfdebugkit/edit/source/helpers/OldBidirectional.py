@@ -1,5 +1,5 @@
 from keras.layers import Bidirectional as StockBidirectional
-from keras.saving import register_keras_serializable
+from keras.utils import register_keras_serializable
 
 
 @register_keras_serializable()

@@ -1,4 +1,4 @@
-from keras.saving import register_keras_serializable
+from keras.utils import register_keras_serializable
 
 
 @register_keras_serializable()
