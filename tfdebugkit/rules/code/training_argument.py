@@ -52,7 +52,7 @@ def _objects(case: ProgramCase, function: Node) -> list[Node]:
 
 
 def _parameters(case: ProgramCase, maker: Node) -> tuple[str, ...]:
-    """Those of `call` after self, if the expression makes a layer or model that refuses a flag by position."""
+    """Those of `call` after self, if the expression makes a layer that refuses a flag by position."""
     if type(maker) is ast.Call and TAKES_TRAINING.fullmatch(case.group.keras_key(maker.func)):
         return "inputs", "training"
     if type(maker) is ast.Call and "keras" in case.group.library_class(maker.func):
