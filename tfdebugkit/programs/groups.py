@@ -146,6 +146,10 @@ class Group:
             self._method_calls[names] = list(filter(None, map(call_of, self.attributes(*names))))
         return list(self._method_calls[names])
 
+    def given_to_compile(self, place: int, name: str) -> list[Node]:
+        """This argument of each call of `compile` that has it."""
+        return list(filter(None, (argument(call, place, name) for call in self.method_calls("compile"))))
+
     def nodes(self, *kinds: type) -> Iterator[Node]:
         for program in self.programs:
             yield from program.nodes(*kinds)
@@ -166,6 +170,10 @@ class Group:
         """For each source of a value, the library's name that was called to make it, or ""."""
         calls = (each.func if type(each) is ast.Call else None for each in self.values.sources(node))
         return [self.library_class(each) if each else "" for each in calls]
+
+    def is_made_by(self, value: Node, *names: str) -> bool:
+        """True if each maker of the value has one of these texts in its name."""
+        return all(any(name in maker for name in names) for maker in self.makers(value) or [""])
 
     def library_class(self, node: Node, depth: int = 0) -> str:
         """The library's name that an expression stands for, or that the project's class derives from."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from tfdebugkit.programs.groups import Group
 from tfdebugkit.programs.guards import is_guarded
 from tfdebugkit.programs.metric_keys import own_metrics
-from tfdebugkit.programs.opened_files import HDF5, accesses
 from tfdebugkit.programs.own_classes import (
     LAYER,
     classes_of,
@@ -16,6 +15,13 @@ from tfdebugkit.programs.own_classes import (
     has_method,
     is_inside,
     own_methods,
+)
+from tfdebugkit.programs.saving_habits import (
+    restored_layers,
+    saved_as_trackable,
+    saved_by_version,
+    saved_with_own_layers,
+    weights_in_checkpoints,
 )
 from tfdebugkit.programs.tree import (
     Node,
@@ -29,7 +35,6 @@ from tfdebugkit.programs.tree import (
     text_in,
     written_parts,
 )
-from tfdebugkit.programs.values import GAP
 
 WEIGHT_LISTS = {"weights", "variables", "trainable_weights", "trainable_variables", "non_trainable_weights"}
 OF_OPTIMIZERS = ("minimize", "get_gradients", "get_slot", "get_scaled_loss", "_decayed_lr", "_set_hyper")
@@ -39,7 +44,6 @@ READ_ONLY = ("path", "quantization_mode")
 UPDATE_METHODS = ("_resource_apply_dense", "_create_slots")
 RECURRENT = ("layers.LSTM", "layers.GRU", "layers.SimpleRNN", "layers.RNN")
 OPTIMIZER_TWINS = {"AdamOptimizer": ("Adam", "epsilon=1e-8"), "GradientDescentOptimizer": ("SGD", "")}
-RESTORERS = ("restore", "read", "restore_or_initialize")
 
 
 class Habit(NamedTuple):
@@ -47,10 +51,6 @@ class Habit(NamedTuple):
     places: Callable[[Group], Iterable[Node]]
     # It raises in Keras 3, so it shows that the program is older. Any other counts only if the date is old.
     raises: bool = False
-
-
-def _is_made_by(group: Group, value: Node, *names: str) -> bool:
-    return all(any(name in maker for name in names) for maker in group.makers(value) or [""])
 
 
 def _plain_variables(group: Group) -> Iterator[Node]:
@@ -68,14 +68,14 @@ def _metrics_of_layers(group: Group) -> Iterator[Node]:
 
 def _states_from_inputs(group: Group) -> Iterator[Node]:
     for call in group.method_calls("get_initial_state"):
-        if _is_made_by(group, call.func.value, *RECURRENT) and not keyword(call, "batch_size"):
+        if group.is_made_by(call.func.value, *RECURRENT) and not keyword(call, "batch_size"):
             yield call
 
 
 def _old_optimizers(group: Group) -> Iterator[Node]:
     yield from own_methods(group, r"optimizers\..*", *UPDATE_METHODS)
     for node in group.attributes(*OF_OPTIMIZERS):
-        is_of_keras = _is_made_by(group, node.value, "keras.optimizers.", "tensorflow.optimizers.")
+        is_of_keras = group.is_made_by(node.value, "keras.optimizers.", "tensorflow.optimizers.")
         is_of_model = last_name(node.value) == "optimizer" and group.is_model(
             getattr(node.value, "value", node)
         )
@@ -161,62 +161,11 @@ def _names_of_weights(group: Group) -> Iterator[Node]:
                 yield node
 
 
-def _weights_in_checkpoints(group: Group) -> Iterator[Node]:
-    """Each `load_weights` of the latest checkpoint, or of one that the project holds."""
-    for access in accesses(group) if "load_weights" in group.values.attributes else ():
-        if access.action == "load_weights" and (
-            any(each.endswith(".latest_checkpoint") for each in group.makers(access.path))
-            or any(group.project.has_file(f"{each}.index") for each in group.values.paths(access.path))
-        ):
-            yield access.call
-
-
-def restored_objects(group: Group) -> Iterator[Node]:
-    """Each call that fills the objects of a `tf.train.Checkpoint`."""
-    for call in group.method_calls(*RESTORERS):
-        if _is_made_by(group, call.func.value, "train.Checkpoint"):
-            yield call
-
-
-def _restored_layers(group: Group) -> Iterable[Node]:
-    has_layers = any(key.startswith(("layers.", "models.", "applications.")) for key in group.keras_uses)
-    return restored_objects(group) if has_layers else ()
-
-
 def _built_from_shape(group: Group) -> Iterator[Node]:
     for call in group.method_calls("build"):
         for owner in classes_of(group, call.func.value):
             if derives_from(group, owner, r"models\.Model") and not has_method(owner, "build"):
                 yield call
-
-
-def _saved_as_trackable(group: Group) -> Iterator[Node]:
-    for use in group.tensorflow_uses(r"saved_model\.save"):
-        if use.call and group.is_model(argument(use.call, 0, "obj") or use.node):
-            yield use.call
-
-
-def _saved_with_own_layers(group: Group) -> Iterator[Node]:
-    for access in accesses(group) if any(own_methods(group, LAYER, "call")) else ():
-        texts = group.values.texts(access.path) if access.action == "save" else []
-        is_folder = any(not text.endswith((*HDF5, ".keras", GAP)) for text in texts)
-        if is_folder and group.keras_root == "tensorflow.keras":
-            yield access.call
-
-
-def _saved_by_version(group: Group) -> Iterator[Node]:
-    for access in accesses(group) if group.mentions("version") and group.keras_root != "keras" else ():
-        texts = group.values.texts(access.path) if access.action == "save" else []
-        parts = (
-            part
-            for each in group.values.sources(access.path)
-            if isinstance(each, ast.AST)
-            for part in ast.walk(each)
-        )
-        if any(e.endswith(f"/{GAP}") for e in texts) and any(
-            "version" in last_name(e).lower() for e in parts
-        ):
-            yield access.call
 
 
 def _metrics_by_numpy(group: Group) -> Iterator[Node]:
@@ -290,16 +239,16 @@ HABITS = (
     Habit("a weight of Keras 3 is no tf.Variable", _weights_as_variables, raises=True),
     Habit("Keras 3 takes no metric of unknown shape", _metrics_by_numpy, raises=True),
     Habit("a weight's name no longer holds its layer's", _names_of_weights),
-    Habit("Keras 3 loads no weights from a TensorFlow checkpoint", _weights_in_checkpoints, raises=True),
+    Habit("Keras 3 loads no weights from a TensorFlow checkpoint", weights_in_checkpoints, raises=True),
     Habit(
-        "Keras 3's weights have other keys in a checkpoint, so an old one restores nothing", _restored_layers
+        "Keras 3's weights have other keys in a checkpoint, so an old one restores nothing", restored_layers
     ),
     Habit("Keras 3 builds no layers of a subclassed model from a shape", _built_from_shape),
-    Habit("what tf.saved_model.save writes of a Keras 3 model cannot be called", _saved_as_trackable),
+    Habit("what tf.saved_model.save writes of a Keras 3 model cannot be called", saved_as_trackable),
     Habit(
-        "Keras 3 has no form that loads without the code of its layers", _saved_with_own_layers, raises=True
+        "Keras 3 has no form that loads without the code of its layers", saved_with_own_layers, raises=True
     ),
-    Habit("Keras 3 saves no numbered folder that can be both served and loaded", _saved_by_version),
+    Habit("Keras 3 saves no numbered folder that can be both served and loaded", saved_by_version),
     Habit("Keras 3 does not look up an activation's name among the custom objects", _registered_activations),
     Habit(
         "a Keras 3 layer takes no dynamic=, and no name by position or with a slash",

@@ -5,16 +5,17 @@ from tfdebugkit.programs.source import program_of
 from tfdebugkit.programs.tree import Node, argument, last_name, position
 
 
-def last_layer(group: Group, compiling: Node, pattern: str) -> Node:
-    """The last call of such a layer above a call of `compile`, or else in the one other program with any."""
-    calls = [use.call for _, use in group.keras_calls(pattern)]
-    above = [e for e in calls if program_of(e) is program_of(compiling) and position(e) < position(compiling)]
-    return max(above or (calls if len(set(map(program_of, calls))) == 1 else []), key=position, default=None)
+def last_above(calls: list[Node], node: Node) -> Node:
+    above = (e for e in calls if program_of(e) is program_of(node) and position(e) < position(node))
+    return max(above, key=position, default=None)
 
 
 def last_activation(group: Group, compiling: Node) -> str:
     """Its name, or "" if there is none or it cannot be told."""
-    call = last_layer(group, compiling, r"layers\.(Dense|Conv\w+|Activation|Softmax)")
+    calls = [use.call for _, use in group.keras_calls(r"layers\.(Dense|Conv\w+|Activation|Softmax)")]
+    call = last_above(calls, compiling)
+    if not call and len(set(map(program_of, calls))) == 1:  # The model is built in another place.
+        call = max(calls, key=position)
     key = call and group.keras_key(call.func)
     if key == "layers.Softmax":
         return "softmax"

@@ -83,7 +83,7 @@ def renamed_metrics(group: Group) -> Iterator[tuple[Node, Node]]:
 def own_metrics(group: Group) -> list[Node]:
     """The project's functions that are compiled as metrics."""
     sources = group.values.sources
-    given = filter(None, (argument(call, 2, "metrics") for call in group.method_calls("compile")))
+    given = group.given_to_compile(2, "metrics")
     listed = (metric for each in given for source in sources(each) for metric in getattr(source, "elts", ()))
     found = dict.fromkeys(source for metric in listed for source in sources(metric))
     return [each for each in found if type(each) is ast.FunctionDef and len(each.args.args) >= 2]

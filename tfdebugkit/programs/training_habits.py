@@ -24,7 +24,7 @@ from tfdebugkit.programs.tree import (
 
 def has_symbolic_loss(group: Group) -> bool:
     """True if a loss reads the model's tensors beside its arguments, as a variational autoencoder's does."""
-    losses = filter(None, (argument(call, 1, "loss") for call in group.method_calls("compile")))
+    losses = group.given_to_compile(1, "loss")
     listed = (each for loss in losses for each in getattr(loss, "elts", [loss]))
     functions = [each for loss in listed for each in group.values.sources(loss) if type(each) in FUNCTIONS]
     reads: Iterator[Node] = (
@@ -40,7 +40,7 @@ def has_symbolic_loss(group: Group) -> bool:
 def nadam_in_training(group: Group) -> Iterator[Node]:
     if group.method_calls("fit", "fit_generator", "train_on_batch"):
         yield from (use.call for _, use in group.keras_calls(r"optimizers\.Nadam"))
-        for given in filter(None, (argument(call, 0, "optimizer") for call in group.method_calls("compile"))):
+        for given in group.given_to_compile(0, "optimizer"):
             if any((text_in(each) or "").lower() == "nadam" for each in group.values.sources(given)):
                 yield given
 

@@ -78,11 +78,9 @@ class ProgramCase(Case):
         if self.may_be_current:
             return False
         is_plain = self.group.keras_root == "keras"
-        answers = {
-            in_standalone(each) if is_plain and each.is_standalone else in_tf_keras(each)
-            for each in each_of(self.date.stacks)
-        }
-        return answers.pop() if len(answers) == 1 else None
+        return self.date.verdict(
+            lambda e: in_standalone(e) if is_plain and e.is_standalone else in_tf_keras(e)
+        )
 
     @cached_property
     def written_for(self) -> str:

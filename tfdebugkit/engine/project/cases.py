@@ -12,10 +12,10 @@ from tfdebugkit.options import Options
 from tfdebugkit.programs import dating
 from tfdebugkit.programs.dating import Clue, Date
 from tfdebugkit.programs.groups import Group, groups_of
-from tfdebugkit.programs.keras_2_habits import restored_objects
 from tfdebugkit.programs.opened_files import accesses
 from tfdebugkit.programs.path_literals import matches
 from tfdebugkit.programs.project import Project
+from tfdebugkit.programs.saving_habits import restored_objects
 from tfdebugkit.programs.side_files import SideFiles
 from tfdebugkit.programs.strays import apart_from_strays
 from tfdebugkit.programs.values import GAP
@@ -47,7 +47,12 @@ def cases_of(project: Project, options: Options, python_2: set[str]) -> list[Pro
         ProgramCase(group, options, files, target, date, destination_of(group, date, target), python_2)
         for group, date in dates.items()
     ]
-    _follow_writers(cases)
+    writers = (case.group for case in cases if case.destination.needs_keras_2)
+    written = {
+        text for e in writers for each in accesses(e) if each.writes for text in e.values.texts(each.path)
+    }
+    if written := written - {GAP}:
+        cases = [_following_writers(case, written) for case in cases]
     saving = (case for case in cases if case.has_keras_3 and case.group.keras_root)
     renamed = {path: ending for case in saving for path, ending in case.once(new_names).items()}
     for case in cases:
@@ -55,25 +60,19 @@ def cases_of(project: Project, options: Options, python_2: set[str]) -> list[Pro
     return cases
 
 
-def _follow_writers(cases: list[ProgramCase]) -> None:
+def _following_writers(case: ProgramCase, written: set[str]) -> ProgramCase:
     """A program that loads what another writes on tf-keras runs there too."""
-    writers = (case.group for case in cases if case.destination.needs_keras_2)
-    written = {
-        text for group in writers for e in accesses(group) if e.writes for text in group.values.texts(e.path)
-    }
-    for case in cases if written - {GAP} else ():
-        if not case.destination.has_keras_3 or dating.is_only_new(Clue(case.date.stacks, "")):
-            continue
-        reasons = tuple(
-            ("it loads what another program writes with Keras 2", each.call)
-            for each in accesses(case.group)
-            if each.action in ("load_model", "load_weights")
-            and any(
-                matches(old, new) for old in written - {GAP} for new in case.group.values.texts(each.path)
-            )
-        )
-        if reasons:
-            case.destination = case.destination._replace(stacks=legacy_stack(), needs_keras_2=reasons)
+    if not case.has_keras_3 or dating.is_only_new(Clue(case.date.stacks, "")):
+        return case
+    reasons = tuple(
+        ("it loads what another program writes with Keras 2", each.call)
+        for each in accesses(case.group)
+        if each.action in ("load_model", "load_weights")
+        and any(matches(old, new) for old in written for new in case.group.values.texts(each.path))
+    )
+    if not reasons:
+        return case
+    return replace(case, destination=case.destination._replace(stacks=legacy_stack(), needs_keras_2=reasons))
 
 
 def after_edits(case: ProgramCase, project: Project) -> ProgramCase:

@@ -85,13 +85,17 @@ def listed_labels(case: ProgramCase) -> Iterator[Found]:
         return
     group = case.group
     for call in group.method_calls("fit", "evaluate", "train_on_batch", "test_on_batch"):
-        model, pair = call.func.value, getattr(argument(call, None, "validation_data"), "elts", [])
-        for labels in filter(None, (argument(call, 1, "y"), *pair[1:2])):
+        for labels in _labels_in(call):
             are_listed = all(map(_is_long_list, group.values.sources(labels) or [labels]))
-            if are_listed and _has_one_output(case, model):
+            if are_listed and _has_one_output(case, call.func.value):
                 patch = case.patch(labels)
                 patch.wrap(labels, f"{patch.name('numpy.array')}(", ")")
                 yield labels, f"{call.func.attr} takes no list of labels", "make it an array", patch
+
+
+def _labels_in(call: Node) -> list[Node]:
+    pair = getattr(argument(call, None, "validation_data"), "elts", [])
+    return list(filter(None, (argument(call, 1, "y"), *pair[1:2])))
 
 
 def is_for_one_name(labels: Node) -> bool:
@@ -99,8 +103,7 @@ def is_for_one_name(labels: Node) -> bool:
 
 
 def _named_labels(case: ProgramCase, call: Node) -> Iterator[Found]:
-    pair = getattr(argument(call, None, "validation_data"), "elts", [])
-    for labels in filter(is_for_one_name, (argument(call, 1, "y"), *pair[1:2])) if case.date.is_old else ():
+    for labels in filter(is_for_one_name, _labels_in(call)) if case.date.is_old else ():
         built = (each for each in case.group.values.sources(call.func.value) if type(each) is ast.Call)
         has_names = any(type(argument(each, 1, "outputs")) is ast.Dict for each in built)
         if _has_one_output(case, call.func.value) and not has_names:

@@ -58,13 +58,15 @@ def _wrapped(case: ProgramCase, call: Node, given: Node, part: str, is_repeated:
     count = (
         keyword(call, "nb_val_samples") if is_repeated else keyword(call, "samples_per_epoch", "val_samples")
     )
-    faults = {
+    refusals = {
         "Keras 3 takes no iterator but a generator": batches.is_object,
         "Keras 3 takes no class_weight beside a generator": part == "training"
         and keyword(call, "class_weight"),
         "Keras 3 takes a generator's batch only as a tuple": is_refused,
         "Keras 3 takes no dictionary for a model's only output": has_named_output,
         "Keras 3 takes a number of batches, and not of examples": count,
+    }
+    faults = refusals | {
         "Keras 3 fixes a generator's sizes by its first two batches": case.once(_has_free_sizes),
         "Keras 3 validates on a generator's first two batches in every epoch": is_repeated,
     }
@@ -73,7 +75,7 @@ def _wrapped(case: ProgramCase, call: Node, given: Node, part: str, is_repeated:
     if headline := next((text for text, holds in faults.items() if holds), None):
         patch, more = case.patch(call), "" if part == "training" else f", {part!r}"
         patch.wrap(given, as_batches(call, patch), f"{more})")
-        severity: Severity = "error" if "takes" in headline else "warning"
+        severity: Severity = "error" if headline in refusals else "warning"
         yield case.problem(severity, headline, given, "", "make a dataset of it", patch, is_dated=True)
 
 

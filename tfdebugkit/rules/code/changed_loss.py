@@ -58,7 +58,7 @@ def check(case: ProgramCase) -> Iterator[Problem]:
 def _losses(case: ProgramCase) -> list[Node]:
     """Those given to `compile`, and those that a program makes for a training step of its own."""
     group = case.group
-    compiled = list(filter(None, (argument(call, 1, "loss") for call in group.method_calls("compile"))))
+    compiled = group.given_to_compile(1, "loss")
     if not group.mentions("GradientTape"):
         return compiled
     taken = {source for each in compiled for source in group.values.sources(each)}
@@ -67,7 +67,7 @@ def _losses(case: ProgramCase) -> list[Node]:
 
 
 def _hinges(case: ProgramCase) -> Iterator[Problem]:
-    for loss in filter(None, (argument(call, 1, "loss") for call in case.group.method_calls("compile"))):
+    for loss in case.group.given_to_compile(1, "loss"):
         name = text_in(loss) or case.group.keras_key(loss).removeprefix("losses.")
         if name in HINGES and case.meant(lambda stack: stack.keras < (2, 3), lambda stack: False):
             patch, headline = case.patch(loss), f"{name} took its labels as they were"

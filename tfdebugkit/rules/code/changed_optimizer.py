@@ -18,8 +18,9 @@ from collections.abc import Iterator
 
 from tfdebugkit.edit.source.patch import operand
 from tfdebugkit.programs.keras_2_habits import optimizer_twin
-from tfdebugkit.programs.source import program_of, source_of
-from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, position, text_in
+from tfdebugkit.programs.last_layers import last_above
+from tfdebugkit.programs.source import source_of
+from tfdebugkit.programs.tree import Node, argument, has_unpacking, keyword, last_name, text_in
 from tfdebugkit.rules.problem import Problem
 from tfdebugkit.rules.program_case import ProgramCase
 from tfdebugkit.rules.shared.keras_calls import keras_calls
@@ -50,8 +51,7 @@ def _assigned_rates(case: ProgramCase) -> Iterator[Problem]:
     for node in case.group.attributes("lr", "learning_rate"):
         if type(node.ctx) is not ast.Store or last_name(node.value) != "optimizer":
             continue
-        is_late = any(program_of(e) is program_of(node) and position(e) < position(node) for e in fits)
-        if is_late and case.meant(lambda stack: stack.keras < (2, 3), lambda stack: False):
+        if last_above(fits, node) and case.meant(lambda stack: stack.keras < (2, 3), lambda stack: False):
             headline = "assigning lr had no effect on a model that had already trained"
             cure = "for the old numbers, remove the line unless the model is compiled anew after it"
             yield case.problem("warning", headline, node, "it now sets the rate", cure, is_dated=True)

@@ -22,9 +22,9 @@
 import ast
 from collections.abc import Iterator
 
-from tfdebugkit.programs.last_layers import last_layer
+from tfdebugkit.programs.last_layers import last_above
 from tfdebugkit.programs.metric_keys import keys_read, metrics_asked_for, renamed_metrics
-from tfdebugkit.programs.source import program_of, source_of
+from tfdebugkit.programs.source import source_of
 from tfdebugkit.programs.training_habits import is_rounded_down
 from tfdebugkit.programs.tree import (
     Node,
@@ -33,7 +33,6 @@ from tfdebugkit.programs.tree import (
     has_unpacking,
     keyword,
     last_name,
-    position,
     text_in,
 )
 from tfdebugkit.rules.code._label_axes import label_axes
@@ -103,9 +102,8 @@ def _binary_accuracy(case: ProgramCase) -> Iterator[Problem]:
 
 
 def _ends_in_one_unit(case: ProgramCase, compiling: Node) -> bool:
-    last = last_layer(case.group, compiling, r"layers\.(Dense|Conv\w+)")
-    is_near = last and program_of(last) is program_of(compiling) and position(last) < position(compiling)
-    units = is_near and argument(last, 0, "units", "output_dim", "filters")
+    last = last_above([use.call for _, use in case.group.keras_calls(r"layers\.(Dense|Conv\w+)")], compiling)
+    units = last and argument(last, 0, "units", "output_dim", "filters")
     return bool(units) and case.group.values.constant(units) == 1
 
 

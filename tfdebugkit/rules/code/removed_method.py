@@ -133,7 +133,7 @@ def _sets_of_weights(case: ProgramCase) -> Iterator[Problem]:
 def _metrics(case: ProgramCase) -> Iterator[Problem]:
     group = case.group
     for node in group.attributes("reset_states"):
-        if all("keras.metrics." in name for name in group.makers(node.value) or [""]):
+        if group.is_made_by(node.value, "keras.metrics."):
             patch = case.patch(node)
             patch.rename(node, "reset_state")
             yield _gone(case, node, "Metric.reset_states", "write reset_state", patch)

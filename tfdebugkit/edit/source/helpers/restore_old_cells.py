@@ -1,5 +1,6 @@
 def restore_old_cells(saver, sess, save_path):
     """Restores a checkpoint whose recurrent cells named their variables in an older way."""
+    import collections
     import re
 
     import tensorflow.compat.v1 as tf
@@ -11,7 +12,8 @@ def restore_old_cells(saver, sess, save_path):
         return re.sub(r"\b(lstm|gru|simplernn)cell\d*/", "", name)
 
     stored = [name for name, _ in tf.train.list_variables(save_path)]
-    alike = {plain(name): name for name in stored if sum(plain(e) == plain(name) for e in stored) == 1}
+    counts = collections.Counter(map(plain, stored))
+    alike = {plain(name): name for name in stored if counts[plain(name)] == 1}
     given = saver._var_list
     wanted = given if isinstance(given, dict) else {each.op.name: each for each in given}
     renamed = {name if name in stored else alike.get(plain(name), name): v for name, v in wanted.items()}
